@@ -1,0 +1,3 @@
+"""Chirrup: a Twitter-like network that anyone can host."""
+
+__version__ = "0.1.0"

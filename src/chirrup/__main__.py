@@ -1,0 +1,3 @@
+from chirrup.cli.main import main
+
+main()

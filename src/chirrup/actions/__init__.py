@@ -1,0 +1,1 @@
+"""Writes. Each action checks what it was given and commits one transaction."""

@@ -1,0 +1,49 @@
+"""Editing one's profile and posting defaults."""
+
+from typing import Any
+
+import msgspec
+
+from chirrup.actions.mentions import resolve_mentions
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.model import accounts as rules
+from chirrup.model.errors import Invalid
+from chirrup.model.events.accounts import ProfileChanged
+from chirrup.model.lengths import check_length
+from chirrup.model.text import count_characters, find_entities, post_length
+from chirrup.reads.accounts import ACCOUNTS, active_account
+from chirrup.store import accounts as store
+
+
+async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -> None:
+    """`changes` names fields of `Account`. The others stay, even if edited at the same time."""
+    if not changes:
+        return
+    account = msgspec.structs.replace(await active_account(core, account_id), **changes)
+    _check(account)
+    columns = list(changes)
+    if "note" in changes or "fields" in changes:
+        texts = [account.note, *(value for _, value in account.fields)]
+        account.mentions = await resolve_mentions(core, find_entities("\n".join(texts)))
+        columns.append("mentions")
+
+    async def work(tx: Transaction) -> None:
+        await store.ACCOUNTS.update(tx, account, columns)
+        tx.expire(ACCOUNTS, account_id)
+        tx.emit(ProfileChanged(account_id))
+
+    await core.write(account_id, work)
+
+
+def _check(account: rules.Account) -> None:
+    if len(account.fields) > rules.MAX_FIELDS:
+        raise Invalid(f"A profile can have at most {rules.MAX_FIELDS} fields")
+    texts = [
+        ("Display name", account.display_name, rules.MAX_DISPLAY_NAME),
+        *(("A field", text, rules.MAX_FIELD_TEXT) for field in account.fields for text in field),
+    ]
+    for label, text, limit in texts:
+        check_length(label, text, count_characters(text), limit)
+    note_length = post_length(account.note, find_entities(account.note))
+    check_length("Bio", account.note, note_length, rules.MAX_NOTE)

@@ -1,0 +1,98 @@
+"""Adds posts and boosts to the store and takes them out, with all that is counted and cached."""
+
+from collections.abc import Sequence
+
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.model.accounts import AccountView
+from chirrup.model.counters import Counter
+from chirrup.model.events.posts import Deleted, Posted
+from chirrup.model.feed_rules import is_listed
+from chirrup.model.posts import Mark, Post, Visibility
+from chirrup.model.text import find_entities, tags_in
+from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.marks import RECENT_MARKS
+from chirrup.reads.posts import POSTS
+from chirrup.store import counts, marks
+from chirrup.store import posts as store
+
+
+def is_celebrity(core: Core, author: AccountView) -> bool:
+    """The count may be a moment old. Either answer is safe, as the event records which it was."""
+    return author.followers >= core.celebrity_threshold
+
+
+async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled: bool) -> None:
+    await store.insert(tx, post, tags)
+    _note_change(tx, post, +1)
+    tx.emit(
+        Posted(
+            post.id,
+            post.account_id,
+            post.visibility,
+            pulled,
+            is_listed(post),
+            tags,
+            _mentioned(post),
+            post.boost_of_id,
+            post.quote_of_id,
+        )
+    )
+
+
+async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
+    """Deletes posts, and their boosts with them. One that is already gone changes nothing."""
+    deleted = await store.delete(tx, post_ids)
+    boost_ids = []
+    for post in deleted:
+        tags = tuple(tags_in(find_entities(post.text)))
+        if post.boost_of_id:
+            await marks.remove(tx, post.account_id, post.boost_of_id, Mark.BOOST)
+        else:
+            await store.remove_tags(tx, post.id, tags)
+            boost_ids += await marks.remove_all(tx, post.id)
+        _note_change(tx, post, -1)
+        tx.emit(
+            Deleted(
+                post.id,
+                post.account_id,
+                post.visibility,
+                tags,
+                _mentioned(post),
+                post.boost_of_id,
+                post.thread_id,
+                post.media_ids,
+            )
+        )
+    if boost_ids:
+        await withdraw(tx, boost_ids)
+    gone = {post.id for post in deleted if not post.boost_of_id}
+    if gone:
+        await counts.forget(tx, list(gone))
+        tx.counts = {key: change for key, change in tx.counts.items() if key[0] not in gone}
+
+
+def _note_change(tx: Transaction, post: Post, change: int) -> None:
+    tx.expire(
+        POSTS, post.id
+    )  # also when new: its id may have been asked for, and cached as missing
+    if post.visibility != Visibility.DIRECT:
+        tx.count(post.account_id, Counter.POSTS, change)
+        tx.expire(ACCOUNTS, post.account_id)
+    if post.boost_of_id:
+        count_on_post(tx, post.boost_of_id, Counter.BOOSTS, change)
+        tx.expire(RECENT_MARKS, post.account_id)
+    elif post.visibility < Visibility.PRIVATE:
+        if post.reply_to_id:
+            count_on_post(tx, post.reply_to_id, Counter.REPLIES, change)
+        if post.quote_of_id and not post.quote_revoked:
+            count_on_post(tx, post.quote_of_id, Counter.QUOTES, change)
+
+
+def count_on_post(tx: Transaction, post_id: int, counter: int, change: int) -> None:
+    tx.count(post_id, counter, change)
+    tx.expire(POSTS, post_id)
+
+
+def _mentioned(post: Post) -> tuple[int, ...]:
+    return tuple([id for id, _ in post.mentions])

@@ -1,0 +1,116 @@
+"""Answers one request by its route: who is calling, with what, and may they."""
+
+from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+import msgspec
+from falcon.asgi import Request, Response
+
+from chirrup import metrics
+from chirrup.api.body import parse_form, read_parameters
+from chirrup.api.params import Params, convert
+from chirrup.api.routing import Access, Route
+from chirrup.core import Core
+from chirrup.model.errors import Forbidden, Invalid, NotFound, Unauthorized
+from chirrup.model.ids import parse_id
+from chirrup.model.viewer import ANONYMOUS, Viewer
+from chirrup.reads.oauth import Bearer, authenticate
+from chirrup.reads.scene import Scene
+from chirrup.reads.viewers import VIEWERS
+
+_LONGEST_REMEMBERED_QUERY = 200
+# Safe for any origin, because the API reads no cookies.
+CORS_HEADERS = (
+    ("access-control-allow-origin", "*"),
+    (
+        "access-control-expose-headers",
+        "Link, Retry-After, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset",
+    ),
+)
+_HEADERS = (*CORS_HEADERS, ("cache-control", "private, no-store"))
+
+
+class Call(msgspec.Struct, gc=False):
+    core: Core
+    request: Request
+    response: Response
+    viewer: Viewer
+    bearer: Bearer | None = None
+
+    def scene(self) -> Scene:
+        return Scene(self.core, self.viewer)
+
+    async def refreshed(self) -> "Call":
+        """After a write that changed the viewer."""
+        self.viewer = await self.core.load_one(VIEWERS, self.viewer.id) or self.viewer
+        return self
+
+    @property
+    def app_id(self) -> int | None:
+        return self.bearer.app_id if self.bearer else None
+
+
+def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
+    handler, params_type = route.handler, route.params
+    id_fields = [name for name, kind in route.path_fields.items() if kind is int]
+    text_fields = [name for name, kind in route.path_fields.items() if kind is str]
+    reads_token = route.access is not Access.IGNORED
+    has_body = route.method != "GET"
+    observe = metrics.REQUEST_SECONDS.labels(route.method, route.path).observe
+
+    async def respond(request: Request, response: Response, **arguments: Any) -> None:
+        started = perf_counter()
+        await core.freshness.before_read()
+        call = Call(core, request, response, ANONYMOUS)
+        if reads_token:
+            if token := bearer_token(request):
+                call.bearer, call.viewer = await authenticate(core, token)
+            _check_access(route, call)
+        for name in id_fields:
+            if (id := parse_id(arguments[name])) is None:
+                raise NotFound
+            arguments[name] = id
+        if text_fields and any("\0" in arguments[name] for name in text_fields):
+            raise NotFound
+        if params_type is not None:
+            if has_body:
+                arguments["params"] = convert(await read_parameters(request), params_type)
+            else:
+                arguments["params"] = _query_params(request.query_string, params_type)
+        response.set_headers(_HEADERS)
+        answer = await handler(call, **arguments)
+        if answer is not None:
+            response.data = answer if type(answer) is bytes else msgspec.json.encode(answer)
+        observe(perf_counter() - started)
+
+    return respond
+
+
+def bearer_token(request: Request) -> str | None:
+    if header := request.get_header("authorization"):
+        scheme, _, token = header.partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else None
+    return request.get_param("access_token")
+
+
+def _check_access(route: Route, call: Call) -> None:
+    if call.bearer is None:
+        if route.access is not Access.ANYONE:
+            raise Unauthorized("This method requires an access token")
+    elif route.scope and route.scope not in call.bearer.scopes:
+        raise Forbidden("This action is outside the authorized scopes")
+    elif not call.viewer.id and route.access is Access.USER:
+        raise Invalid("This method requires an authenticated user")
+
+
+def _query_params(query: str, params_type: type[Params]) -> Params:
+    if len(query) <= _LONGEST_REMEMBERED_QUERY:
+        return _remembered_query_params(query, params_type)
+    return convert(parse_form(query), params_type)
+
+
+@lru_cache(maxsize=512)  # an app sends the same few queries again and again
+def _remembered_query_params(query: str, params_type: type[Params]) -> Params:
+    return convert(parse_form(query), params_type)

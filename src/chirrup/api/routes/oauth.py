@@ -1,0 +1,145 @@
+"""Apps and OAuth's token endpoints. The login page is in `web`."""
+
+import base64
+from typing import Any
+from urllib.parse import unquote
+
+from chirrup.actions import oauth
+from chirrup.actions.oauth import OAuthRefusal
+from chirrup.actions.passwords import account_with_password
+from chirrup.api.call import Call
+from chirrup.api.params import Params
+from chirrup.api.routing import Access, route
+from chirrup.model import clock
+from chirrup.model.entities import oauth as entities
+from chirrup.model.entities.accounts import Empty
+from chirrup.model.errors import Unauthorized
+from chirrup.model.ids import time_of
+from chirrup.model.oauth import ALL_SCOPES, App, Token
+from chirrup.reads.oauth import APPS
+
+
+class NewApp(Params, frozen=True):
+    client_name: str
+    redirect_uris: tuple[str, ...]
+    scopes: tuple[str, ...] = ()
+    website: str | None = None
+
+
+class Client(Params, frozen=True):
+    client_id: str = ""
+    client_secret: str = ""
+
+
+class TokenRequest(Client, frozen=True):
+    grant_type: str = ""
+    scope: str | None = None
+    code: str = ""
+    redirect_uri: str | None = None
+    code_verifier: str | None = None
+    username: str = ""
+    password: str = ""
+
+
+class Revocation(Client, frozen=True, kw_only=True):
+    token: str
+
+
+def token_entity(secret: str, token: Token) -> entities.Token:
+    created_at = time_of(token.id) // clock.SECOND
+    return entities.Token(access_token=secret, scope=" ".join(token.scopes), created_at=created_at)
+
+
+@route("POST", "/api/v1/apps", access=Access.IGNORED)
+async def create_app(call: Call, params: NewApp) -> entities.CredentialApplication:
+    app, secret = await oauth.register_app(
+        call.core,
+        params.client_name,
+        params.website or None,
+        " ".join(params.redirect_uris).split(),
+        " ".join(params.scopes),
+    )
+    return entities.CredentialApplication(
+        **_described(app), client_id=app.client_id, client_secret=secret
+    )
+
+
+@route("GET", "/api/v1/apps/verify_credentials", access=Access.APP)
+async def verify_app(call: Call) -> entities.Application:
+    app = await call.core.load_one(APPS, call.app_id) if call.app_id else None
+    if not app:
+        raise Unauthorized("This token was not issued to an application")
+    return entities.Application(**_described(app))
+
+
+@route("POST", "/oauth/token", access=Access.IGNORED)
+async def create_token(call: Call, params: TokenRequest) -> entities.Token:
+    core = call.core
+    if params.grant_type not in _grant_types(call):
+        supported = ", ".join(_grant_types(call))
+        raise OAuthRefusal("unsupported_grant_type", f"The grant_type must be one of: {supported}")
+    app = await _client(call, params)
+    if params.grant_type == "authorization_code":
+        issued = await oauth.exchange_code(
+            core, app, params.code, params.redirect_uri, params.code_verifier
+        )
+        return token_entity(*issued)
+    scopes = oauth.scopes_for(app, params.scope)
+    account_id = None
+    if params.grant_type == "password":
+        account_id = await account_with_password(core, params.username, params.password)
+        if account_id is None:
+            raise OAuthRefusal("invalid_grant", "The username or password is wrong")
+    return token_entity(*await oauth.issue_token(core, account_id, app.id, scopes))
+
+
+@route("POST", "/oauth/revoke", access=Access.IGNORED)
+async def revoke_token(call: Call, params: Revocation) -> Empty:
+    await oauth.revoke_token(call.core, await _client(call, params), params.token)
+    return {}
+
+
+@route("GET", "/.well-known/oauth-authorization-server", access=Access.IGNORED)
+async def authorization_server(call: Call) -> dict[str, Any]:
+    url = call.core.settings.url
+    return {
+        "issuer": f"{url}/",
+        "service_documentation": f"{url}/api/openapi.json",
+        "authorization_endpoint": f"{url}/oauth/authorize",
+        "token_endpoint": f"{url}/oauth/token",
+        "revocation_endpoint": f"{url}/oauth/revoke",
+        "app_registration_endpoint": f"{url}/api/v1/apps",
+        "scopes_supported": sorted(ALL_SCOPES),
+        "response_types_supported": ["code"],
+        "response_modes_supported": ["query"],
+        "code_challenge_methods_supported": ["S256"],
+        "grant_types_supported": _grant_types(call),
+        "token_endpoint_auth_methods_supported": ["client_secret_basic", "client_secret_post"],
+    }
+
+
+def _grant_types(call: Call) -> list[str]:
+    always = ["authorization_code", "client_credentials"]
+    return [*always, "password"] if call.core.settings.password_grant else always
+
+
+async def _client(call: Call, params: Client) -> App:
+    client_id, secret = params.client_id, params.client_secret
+    scheme, _, encoded = (call.request.get_header("authorization") or "").partition(" ")
+    if scheme.lower() == "basic":
+        try:
+            client_id, _, secret = unquote(base64.b64decode(encoded).decode()).partition(":")
+        except ValueError as error:
+            raise OAuthRefusal("invalid_client", "The Basic credentials are malformed") from error
+    return await oauth.authenticated_app(call.core, client_id.replace("\0", " "), secret)
+
+
+def _described(app: App) -> dict[str, Any]:
+    return {
+        "id": str(app.id),
+        "name": app.name,
+        "website": app.website,
+        "scopes": app.scopes,
+        "redirect_uri": "\n".join(app.redirect_uris),
+        "redirect_uris": app.redirect_uris,
+    }

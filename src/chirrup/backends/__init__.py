@@ -1,0 +1,1 @@
+"""Small interfaces to what differs between deployments, and their implementations."""

@@ -1,0 +1,30 @@
+"""The activity filter: which authors can have posts in a span of ids."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chirrup.model.events.posts import Posted
+from chirrup.model.viewer import Authors
+
+
+class Activity(Protocol):
+    async def heads(self, authors: Authors, *, pulled_only: bool) -> NDArray[np.int64]:
+        """For each author, an id that none of their posts is above. The closer, the faster.
+
+        With `pulled_only` it need cover only the posts that an existing inbox can lack.
+        """
+
+    async def horizon(self, *, polling: bool) -> int:
+        """The newest id that a timeline may show.
+
+        A client that is `polling` never asks again for ids below the newest that it has seen,
+        so every post up to its horizon must be readable already.
+        """
+
+    async def record(self, posts: Sequence[Posted]) -> None: ...
+
+    async def reset(self) -> None:
+        """Start again from SQL. Called after the caches are cleared, when no inbox exists."""

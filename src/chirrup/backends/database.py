@@ -1,0 +1,117 @@
+"""The store and its log.
+
+SQL is written as PostgreSQL spells it, with `$1` for parameters and `x = ANY($1)` for lists.
+`WITHOUT ROWID` may follow a table definition. Each engine translates the little that it must.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from chirrup.backends.caches import Cached
+from chirrup.model.events.base import CacheKey, Entry, Event
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+
+# Part of every commit, so these two stand here and not in `store`.
+APPEND_TO_LOG = "INSERT INTO events (id, part, body) VALUES ($1, $2, $3)"
+ADD_TO_COUNT = """
+    INSERT INTO counts (subject_id, counter, slot, amount) VALUES ($1, $2, $3, $4)
+    ON CONFLICT (subject_id, counter, slot) DO UPDATE SET amount = counts.amount + excluded.amount
+"""
+
+
+class Reader(Protocol):
+    async def fetch(self, sql: str, *values: object) -> list[Row]: ...
+
+    async def column(self, sql: str, *values: object) -> list[Any]:
+        """The first value of each row."""
+
+
+class Transaction(ABC):
+    """One write. Its rows, counts and log entry commit together or not at all.
+
+    While it is open, await nothing but its own methods: SQLite has one writer, and a cache
+    filled from inside would hold what may yet be rolled back.
+    """
+
+    def __init__(self, account_id: int, new_id: Callable[[], int]) -> None:
+        self.entry = Entry(account_id)
+        self.counts: dict[tuple[int, int], int] = {}
+        self.new_id = new_id
+
+    def emit(self, event: Event) -> None:
+        self.entry.events.append(event)
+
+    def expire(self, cached: Cached[Any, Any], key: CacheKey) -> None:
+        """Have every process forget a cached value, from the moment that this commits."""
+        self.entry.stale.append((cached.name, key))
+
+    def count(self, subject_id: int, counter: int, change: int) -> None:
+        key = (subject_id, counter)
+        self.counts[key] = self.counts.get(key, 0) + change
+
+    @abstractmethod
+    async def fetch(self, sql: str, *values: object) -> list[Row]: ...
+
+    @abstractmethod
+    async def column(self, sql: str, *values: object) -> list[Any]: ...
+
+    @abstractmethod
+    async def execute(self, sql: str, *values: object) -> int:
+        """Returns the number of rows changed."""
+
+    @abstractmethod
+    async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    @abstractmethod
+    async def copy(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        """Insert in bulk, leaving out rows whose key exists."""
+
+    @abstractmethod
+    async def run_script(self, sql: str) -> None:
+        """Run the statements of a migration."""
+
+    @abstractmethod
+    async def lock(self, *ids: int) -> None:
+        """Wait for other transactions that locked any of these ids, so that a check holds."""
+
+
+Work = Callable[[Transaction], Awaitable[T]]
+
+
+class Position(NamedTuple):
+    """A place in one partition of the log. Entries are read in the order of their positions."""
+
+    transaction: int  # orders commits where ids do not; otherwise 0
+    id: int
+
+
+class Database(Reader, Protocol):
+    """Reads through it see every acknowledged write."""
+
+    partitions: int
+
+    @property
+    def replica(self) -> Reader:
+        """For reads that may lag: never a reader's own writes, a privacy check or a cache fill."""
+
+    async def has_table(self, name: str) -> bool: ...
+
+    async def write(self, account_id: int, work: Work[T]) -> tuple[T, Entry]:
+        """Run `work` in a transaction, and return once it would survive a power cut.
+
+        `work` may be run again if the engine asks for a retry, so it changes nothing outside.
+        """
+
+    async def read_log(
+        self, part: int, after: Position, limit: int
+    ) -> list[tuple[Position, Entry]]:
+        """The next entries. None will ever appear before the last one returned."""
+
+    def claim(self, name: str) -> AbstractAsyncContextManager[bool]:
+        """Take a name for this process if no other has it. A process that dies lets go."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Caches, windows and live updates in one process's memory."""

@@ -1,0 +1,71 @@
+"""The exact activity filter: an array of every author's newest id."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chirrup.model.events.posts import Posted
+from chirrup.model.viewer import Authors
+
+Ids = NDArray[np.int64]
+# Every account's id, rising, beside the id of its newest post or 0.
+LoadHeads = Callable[[], Awaitable[tuple[Ids, Ids]]]
+
+
+class MemoryActivity:
+    def __init__(self, load_heads: LoadHeads) -> None:
+        self._load_heads = load_heads
+        self._horizon = 0
+        self._start(np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+    async def heads(self, authors: Authors, *, pulled_only: bool) -> Ids:
+        memo = cast("tuple[object, Ids] | None", authors.memo)
+        if memo is None or memo[0] is not self._known:
+            memo = authors.memo = (self._known, self._slots_of(authors.ids))
+        return (self._pulled if pulled_only else self._newest).take(memo[1])
+
+    async def horizon(self, *, polling: bool) -> int:
+        # A window just loaded from SQL can be ahead of the others. Ids are in commit order, so
+        # stopping at the newest one recorded keeps them all to the same moment.
+        return self._horizon
+
+    async def record(self, posts: Sequence[Posted]) -> None:
+        for post in posts:
+            slot = self._slot_of(post.account_id)
+            if post.post_id > self._newest.item(slot):
+                self._newest[slot] = post.post_id
+            if post.pulled:
+                self._pulled[slot] = post.post_id
+            self._horizon = max(self._horizon, post.post_id)
+
+    async def reset(self) -> None:
+        self._start(*await self._load_heads())
+
+    def _start(self, account_ids: Ids, newest: Ids) -> None:
+        # Sorted ids find their slots by bisection, in an eighth of a dictionary's memory.
+        self._known = account_ids
+        self._newcomers: dict[int, int] = {}
+        self._newest = newest
+        self._pulled = np.zeros_like(newest)
+        self._horizon = int(newest.max(initial=0))
+
+    def _slots_of(self, account_ids: Ids) -> Ids:
+        if not len(self._known):
+            return np.array([self._slot_of(id) for id in account_ids.tolist()], np.int64)
+        slots = self._known.searchsorted(account_ids)
+        for index in np.flatnonzero(self._known.take(slots, mode="clip") != account_ids):
+            slots[index] = self._slot_of(account_ids.item(index))
+        return slots
+
+    def _slot_of(self, account_id: int) -> int:
+        slot = int(self._known.searchsorted(account_id))
+        if slot < len(self._known) and self._known.item(slot) == account_id:
+            return slot
+        slot = self._newcomers.setdefault(account_id, len(self._known) + len(self._newcomers))
+        if slot == len(self._newest):
+            room = (0, max(1024, slot // 4))
+            self._newest = np.pad(self._newest, room)
+            self._pulled = np.pad(self._pulled, room)
+        return slot

@@ -1,0 +1,1 @@
+"""Commands, process start-up and wiring."""

@@ -1,0 +1,51 @@
+"""The app that each web process runs."""
+
+import gc
+from contextlib import AsyncExitStack
+from typing import Any
+
+from falcon.asgi import App, Request, Response
+
+from chirrup.api.app import add_api
+from chirrup.cli.wiring import deployed
+from chirrup.core import Core
+from chirrup.model.settings import Settings
+from chirrup.web.app import add_web
+from chirrup.worker.runner import repeating
+
+_REPORT_SECONDS = 5
+_ALLOCATIONS_PER_COLLECTION = 20_000  # requests make almost no cycles, so look for them rarely
+
+
+def add_doors(app: App[Request, Response], core: Core) -> None:
+    add_api(app, core)
+    add_web(app, core)
+
+
+def create_app(settings: Settings) -> App[Request, Response]:
+    app = App()
+    app.add_middleware(_Lifespan(app, settings))
+    return app
+
+
+class _Lifespan:
+    """Backends belong to the event loop that opens them, so they open once the server's runs."""
+
+    def __init__(self, app: App[Request, Response], settings: Settings) -> None:
+        self._app = app
+        self._settings = settings
+        self._stack = AsyncExitStack()
+
+    async def process_startup(self, scope: Any, event: Any) -> None:
+        core, _, steps = await self._stack.enter_async_context(deployed(self._settings))
+
+        async def report() -> None:
+            core.caches.report()
+
+        add_doors(self._app, core)
+        await self._stack.enter_async_context(repeating([*steps, (_REPORT_SECONDS, report)]))
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+
+    async def process_shutdown(self, scope: Any, event: Any) -> None:
+        await self._stack.aclose()

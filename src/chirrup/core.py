@@ -1,0 +1,54 @@
+"""The running server's parts, as every action and read is given them."""
+
+from collections.abc import Awaitable, Collection
+from contextlib import AsyncExitStack
+from typing import Protocol
+
+from chirrup.backends.activity import Activity
+from chirrup.backends.caches import Cached, Caches, K, V
+from chirrup.backends.database import Database, T, Work
+from chirrup.backends.live import Live
+from chirrup.model.events.base import Entry
+from chirrup.model.settings import Settings
+
+
+class Freshness(Protocol):
+    """Keeps the caches in step with SQL, so that no reader waits for a consumer."""
+
+    async def before_read(self) -> None:
+        """After this, the caches reflect every write acknowledged so far, by any process."""
+
+    async def after_write(self, entry: Entry) -> None: ...
+
+
+class Core:
+    freshness: Freshness
+
+    def __init__(
+        self,
+        settings: Settings,
+        db: Database,
+        caches: Caches,
+        activity: Activity,
+        live: Live,
+        celebrity_threshold: int,
+    ) -> None:
+        self.settings = settings
+        self.db = db
+        self.caches = caches
+        self.activity = activity
+        self.live = live
+        self.celebrity_threshold = celebrity_threshold
+        self.closing = AsyncExitStack()
+
+    def load(self, cached: Cached[K, V], keys: Collection[K]) -> Awaitable[dict[K, V]]:
+        return self.caches.get_many(cached, keys, self)
+
+    async def load_one(self, cached: Cached[K, V], key: K) -> V | None:
+        return (await self.caches.get_many(cached, (key,), self)).get(key)
+
+    async def write(self, account_id: int, work: Work[T]) -> T:
+        """One transaction on behalf of an account, or of the server itself if that is 0."""
+        result, entry = await self.db.write(account_id, work)
+        await self.freshness.after_write(entry)
+        return result

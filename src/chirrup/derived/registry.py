@@ -1,0 +1,46 @@
+"""How modules here declare their consumers and jobs."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
+
+from chirrup.backends.database import Work
+from chirrup.core import Core
+from chirrup.model.events.base import Entry
+
+# Handles a batch, and may be given it again. What it wants in SQL it returns as work, which
+# commits together with the consumer's offset, and so happens once.
+Handler = Callable[[Core, Sequence[Entry]], Awaitable[Work[None] | None]]
+Chore = Callable[[Core], Awaitable[None]]
+
+
+class Consumer(NamedTuple):
+    name: str  # stored with its offsets
+    handle: Handler
+
+
+class Job(NamedTuple):
+    name: str
+    seconds: float
+    run: Chore
+
+
+CONSUMERS: list[Consumer] = []
+JOBS: list[Job] = []
+
+
+def consumer(name: str) -> Callable[[Handler], Handler]:
+    def register(handle: Handler) -> Handler:
+        CONSUMERS.append(Consumer(name, handle))
+        return handle
+
+    return register
+
+
+def job(*, every_seconds: float) -> Callable[[Chore], Chore]:
+    """One process at a time runs it, so it must be safe to run at any moment."""
+
+    def register(run: Chore) -> Chore:
+        JOBS.append(Job(run.__name__, every_seconds, run))
+        return run
+
+    return register

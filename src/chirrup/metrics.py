@@ -1,0 +1,40 @@
+"""Prometheus metrics. `serve` points the library at a folder, where its workers add up."""
+
+import os
+
+from prometheus_client import (
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+    multiprocess,
+)
+
+REQUEST_SECONDS = Histogram(
+    "chirrup_request_seconds",
+    "Time taken to answer a request",
+    ["method", "route"],
+    buckets=(0.001, 0.005, 0.02, 0.1, 0.5, 2.5),
+)
+REFUSALS = Counter("chirrup_refusals", "Requests answered with an error", ["status"])
+CACHE_READS = Counter("chirrup_cache_reads", "Keys asked of a cache", ["cache"])
+CACHE_MISSES = Counter("chirrup_cache_misses", "Keys that had to be loaded from SQL", ["cache"])
+DELIVERIES = Counter("chirrup_deliveries", "Posts offered to followers' inboxes")
+PAGES_FROM_SQL = Counter("chirrup_pages_from_sql", "Timeline reads that went below the windows")
+CONSUMER_LAG = Gauge(
+    "chirrup_consumer_lag_seconds",
+    "Age of the oldest event that a consumer has yet to handle",
+    ["consumer"],
+    multiprocess_mode="mostrecent",
+)
+FAILED_EVENTS = Counter("chirrup_failed_events", "Events set aside by a consumer", ["consumer"])
+
+
+def exposition() -> bytes:
+    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        return generate_latest(REGISTRY)
+    registry = CollectorRegistry()
+    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry)

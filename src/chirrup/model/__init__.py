@@ -1,0 +1,1 @@
+"""Records, events, ids, text and policy: plain data and pure functions."""

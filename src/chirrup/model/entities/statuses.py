@@ -1,0 +1,113 @@
+"""Statuses, as the API calls posts."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from chirrup.model.entities.accounts import Account
+from chirrup.model.entities.emoji import CustomEmoji
+from chirrup.model.posts import AudienceName, VisibilityName
+
+
+class StatusMention(Struct, gc=False):
+    id: str
+    username: str
+    acct: str
+    url: str
+
+
+class StatusTag(Struct, gc=False):
+    name: str
+    url: str
+
+
+class StatusApplication(Struct):
+    name: str
+    website: str | None
+
+
+class StatusBody(Struct, kw_only=True, gc=False):
+    """The members that are the same for every reader."""
+
+    id: str
+    created_at: str
+    in_reply_to_id: str | None
+    in_reply_to_account_id: str | None
+    sensitive: bool
+    spoiler_text: str
+    visibility: VisibilityName
+    language: str | None
+    uri: str
+    url: str
+    replies_count: int
+    reblogs_count: int
+    favourites_count: int
+    quotes_count: int
+    edited_at: str | None
+    content: str
+    reply_policy: AudienceName
+    application: StatusApplication | None
+    media_attachments: tuple[dict[str, Any], ...] = ()
+    mentions: list[StatusMention]
+    tags: list[StatusTag]
+    emojis: tuple[CustomEmoji, ...] = ()
+    card: dict[str, Any] | None = None
+
+
+class PollOption(Struct):
+    title: str
+    votes_count: int | None
+
+
+class Poll(Struct, kw_only=True):
+    id: str
+    expires_at: str
+    expired: bool
+    multiple: bool
+    votes_count: int
+    voters_count: int
+    voted: bool
+    own_votes: list[int]
+    options: list[PollOption]
+    emojis: tuple[CustomEmoji, ...] = ()
+
+
+QuoteState = Literal[
+    "accepted", "revoked", "deleted", "unauthorized", "blocked_account", "muted_account"
+]
+
+
+class Quote(Struct):
+    """A quote inside a quote gives only `quoted_status_id`."""
+
+    state: QuoteState
+    quoted_status: "Status | None" = None
+    quoted_status_id: str | None = None
+
+
+class QuoteApproval(Struct):
+    automatic: list[AudienceName]
+    manual: list[AudienceName]
+    current_user: Literal["automatic", "denied"]
+
+
+class Status(StatusBody, kw_only=True):
+    """Describes what `reads.presenter` assembles from ready-made parts."""
+
+    account: Account
+    reblog: "Status | None"
+    poll: Poll | None
+    quote: Quote | None
+    quote_approval: QuoteApproval
+    favourited: bool
+    reblogged: bool
+    bookmarked: bool
+    muted: bool
+    pinned: bool = False
+    filtered: list[dict[str, Any]]
+    text: str | None = None  # only in the answer to a delete, for a redraft
+
+
+class Context(Struct):
+    ancestors: list[Status]
+    descendants: list[Status]

@@ -1,0 +1,54 @@
+"""Events about accounts and the relations between them."""
+
+from chirrup.model.events.base import Event
+from chirrup.model.relations import Tie
+
+
+class SignedUp(Event):
+    account_id: int
+
+
+class ProfileChanged(Event):
+    account_id: int
+
+
+class AccountDeleted(Event):
+    is_live = True
+
+    account_id: int
+
+
+class TokenRevoked(Event):
+    is_live = True
+
+    digest: str
+
+
+class Related(Event):
+    is_live = True
+
+    kind: Tie
+    account_id: int
+    target_id: int
+
+
+class Unrelated(Event):
+    is_live = True
+
+    kind: Tie
+    account_id: int
+    target_id: int
+
+
+class FiltersChanged(Event):
+    is_live = True
+
+    account_id: int
+
+
+class SourcesChanged(Event):
+    """The account's lists or followed tags changed."""
+
+    is_live = True
+
+    account_id: int

@@ -1,0 +1,80 @@
+"""Whether a post that a reader may see also belongs in a feed.
+
+Each rule takes the post and, for a boost, the post boosted.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+from chirrup.model import clock
+from chirrup.model.ids import first_id_at
+from chirrup.model.posts import Post, PostView, Visibility
+from chirrup.model.viewer import Viewer
+
+FeedRule = Callable[[Viewer, PostView, PostView | None], bool]
+
+# A boost is a repeat if the feed showed the same post less than this long before.
+REPEAT_SPAN = first_id_at(clock.DAY)
+
+
+def is_welcome(viewer: Viewer, post: PostView, original: PostView | None = None) -> bool:
+    """Whether it keeps clear of the accounts that the reader blocks, mutes or is blocked by."""
+    avoiding = viewer.avoiding
+    if not avoiding:
+        return True
+    shown = original or post
+    return post.account_id not in avoiding and (
+        shown.account_id == viewer.id
+        or (
+            shown.account_id not in avoiding
+            and shown.reply_to_account_id not in avoiding
+            and avoiding.isdisjoint(shown.mentioned)
+        )
+    )
+
+
+def belongs_in_home(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    author_id = post.account_id
+    if author_id != viewer.id:
+        if author_id not in viewer.following:
+            return False
+        if original:
+            if author_id in viewer.hiding_boosts:
+                return False
+        elif post.reply_to_id and not _answers_someone_known(viewer, post):
+            return False
+        if viewer.languages and not _is_in_wanted_language(viewer, post):
+            return False
+    return not viewer.avoiding or is_welcome(viewer, post, original)
+
+
+def is_listed(post: Post) -> bool:
+    """Whether it is in the stream of the public timeline."""
+    return (
+        post.visibility == Visibility.PUBLIC
+        and post.boost_of_id is None
+        and post.reply_to_account_id in (None, post.account_id)
+    )
+
+
+def belongs_in_public(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    return post.visibility == Visibility.PUBLIC and is_welcome(viewer, post, original)
+
+
+def is_repeat(boost_id: int, showings: list[int]) -> bool:
+    """`showings` are the ids, rising, of the post and its boosts that belong in the same feed.
+
+    Only older ids count, so the answer is the same wherever a page begins or ends.
+    """
+    earlier = bisect_left(showings, boost_id)
+    return earlier > 0 and boost_id - showings[earlier - 1] < REPEAT_SPAN
+
+
+def _answers_someone_known(viewer: Viewer, reply: PostView) -> bool:
+    answered = reply.reply_to_account_id
+    return answered in (viewer.id, reply.account_id) or answered in viewer.following
+
+
+def _is_in_wanted_language(viewer: Viewer, post: PostView) -> bool:
+    wanted = viewer.languages.get(post.account_id)
+    return not wanted or post.language is None or post.language in wanted

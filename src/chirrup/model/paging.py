@@ -1,0 +1,35 @@
+"""Spans of ids, and the pages read from them."""
+
+from typing import Generic, TypeVar
+
+import msgspec
+
+from chirrup.model.ids import MAX_ID
+
+T = TypeVar("T")
+
+
+class Span(msgspec.Struct, frozen=True, gc=False):
+    """At most `limit` ids strictly between `above` and `below`.
+
+    They are the newest of the span, falling; or, if `rising`, its oldest, rising.
+    """
+
+    limit: int
+    above: int = 0
+    below: int = MAX_ID
+    rising: bool = False
+
+    def after(self, id: int, limit: int) -> "Span":
+        """What is left of the span once reading has reached `id`."""
+        if self.rising:
+            return Span(limit, id, self.below, rising=True)
+        return Span(limit, self.above, id)
+
+
+class Page(msgspec.Struct, Generic[T]):
+    """Items, newest first, with the cursor of each."""
+
+    items: list[T]
+    cursors: list[int]
+    is_last: bool = False

@@ -1,0 +1,83 @@
+"""Posts. A boost is a post with no text that points at another."""
+
+from enum import IntEnum, IntFlag
+from typing import Literal
+
+import msgspec
+
+VisibilityName = Literal["public", "unlisted", "private", "direct"]
+AudienceName = Literal["public", "followers", "following", "nobody"]
+QuoteAudienceName = Literal["public", "followers", "nobody"]
+
+
+class Visibility(IntEnum):
+    """From the widest to the narrowest."""
+
+    PUBLIC = 0
+    UNLISTED = 1
+    PRIVATE = 2
+    DIRECT = 3
+
+
+class Audience(IntEnum):
+    """Who may reply to a post, or quote it."""
+
+    PUBLIC = 0
+    FOLLOWERS = 1
+    FOLLOWING = 2  # the accounts that the author follows
+    NOBODY = 3
+
+
+VISIBILITY_NAMES: tuple[VisibilityName, ...] = ("public", "unlisted", "private", "direct")
+AUDIENCE_NAMES: tuple[AudienceName, ...] = ("public", "followers", "following", "nobody")
+
+
+class Mark(IntFlag):
+    """What an account has done to a post."""
+
+    LIKE = 1
+    BOOST = 2
+    BOOKMARK = 4
+    PIN = 8
+    MUTE = 16  # set on the first post of a thread
+
+
+class Poll(msgspec.Struct, frozen=True, gc=False):
+    options: tuple[str, ...]
+    expires_at: int
+    multiple: bool = False
+    hide_totals: bool = False
+
+
+class Post(msgspec.Struct, array_like=True, gc=False):
+    id: int
+    account_id: int
+    visibility: Visibility = Visibility.PUBLIC
+    text: str = ""
+    warning: str = ""
+    sensitive: bool = False
+    language: str | None = None
+    mentions: tuple[tuple[int, str], ...] = ()  # id and username
+    boost_of_id: int | None = None
+    reply_to_id: int | None = None
+    reply_to_account_id: int | None = None
+    thread_id: int | None = None  # of a reply: the post that began its thread
+    quote_of_id: int | None = None
+    quote_revoked: bool = False
+    reply_policy: Audience = Audience.PUBLIC
+    quote_policy: Audience = Audience.PUBLIC
+    poll: Poll | None = None
+    media_ids: tuple[int, ...] = ()
+    app_id: int | None = None
+    edited_at: int | None = None
+
+
+class PostView(Post):
+    """A post as it is cached: with what policy asks about it, and ready to send."""
+
+    mentioned: tuple[int, ...] = ()
+    tags: tuple[str, ...] = ()
+    # Each boost's id and account; None if there are too many to carry.
+    boosts: tuple[tuple[int, int], ...] | None = ()
+    votes: tuple[int, ...] = ()  # voters, then the votes for each option
+    json: bytes = b""  # the members that every reader sees alike, up to `"account":`

@@ -1,0 +1,130 @@
+"""Settings: `chirrup.toml` in the data folder, overridden by `CHIRRUP_<NAME>` variables."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+import platformdirs
+from msgspec import Meta
+
+from chirrup.model.errors import Invalid
+
+ENV_PREFIX = "CHIRRUP_"
+FILE_NAME = "chirrup.toml"
+
+_SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False}
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    data: Annotated[
+        Path, Meta(description="The data folder. Default: the platform's folder for user data.")
+    ]
+    url: Annotated[
+        str,
+        Meta(
+            pattern=r"^https?://[^\s/?#@\"<>\\]+$",
+            description="The public address, such as `https://example.social`. "
+            "Default: the address served.",
+        ),
+    ] = "http://127.0.0.1:3000"
+    title: Annotated[str, Meta(description="The server's name, as apps show it.")] = "Chirrup"
+    description: Annotated[str, Meta(description="A line about the server, for visitors.")] = (
+        "A small, quick social network."
+    )
+    contact_email: Annotated[str, Meta(description="Where people can reach the admins.")] = ""
+    database_url: Annotated[
+        str, Meta(description="PostgreSQL's address. With `VALKEY_URL`, it makes a cluster.")
+    ] = ""
+    replica_urls: Annotated[
+        str, Meta(description="PostgreSQL read replicas, separated by commas.")
+    ] = ""
+    valkey_url: Annotated[str, Meta(description="Valkey's or Redis's address.")] = ""
+    registrations: Annotated[
+        Literal["open", "approval", "closed"], Meta(description="Who may sign up.")
+    ] = "approval"
+    max_characters: Annotated[
+        int, Meta(ge=140, le=63_206, description="The longest post, content warning included.")
+    ] = 500
+    max_follows: Annotated[
+        int, Meta(ge=1, description="How many accounts one account may follow.")
+    ] = 5000
+    celebrity_threshold: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(
+            description="Posts by an author with this many followers are pulled at read time, "
+            "not pushed. 0 is pure pull. Default: 0 embedded, 10,000 in a cluster."
+        ),
+    ] = None
+    window_size: Annotated[
+        int, Meta(ge=1, description="How many of a timeline's newest ids are cached.")
+    ] = 800
+    relationships: Annotated[
+        Literal["follow", "friend"],
+        Meta(description="With `friend`, every follow is a request, and links both ways."),
+    ] = "follow"
+    password_grant: Annotated[
+        bool, Meta(description="OAuth's password grant, for scripts and test suites.")
+    ] = False
+    metrics_token: Annotated[
+        str, Meta(description="A bearer token that opens `/metrics`, as an admin's token does.")
+    ] = ""
+
+    @property
+    def domain(self) -> str:
+        return urlsplit(self.url).netloc
+
+
+def load_settings(data: Path | None = None, default_url: str | None = None) -> Settings:
+    from_env = {
+        name.removeprefix(ENV_PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(ENV_PREFIX) and value
+    }
+    folder = Path(data or from_env.get("data") or platformdirs.user_data_dir("chirrup"))
+    folder = folder.expanduser().absolute()
+    given = _read_file(folder / FILE_NAME) | from_env
+    if default_url:
+        given.setdefault("url", default_url)
+    values = {
+        field.name: _convert(field, given[field.name])
+        for field in msgspec.structs.fields(Settings)
+        if field.name in given and field.name != "data"
+    }
+    return Settings(data=folder, **values)
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise Invalid(f"{path} is not valid TOML in UTF-8: {error}") from error
+    values = {key.lower().removeprefix(ENV_PREFIX.lower()): value for key, value in table.items()}
+    if unknown := values.keys() - set(Settings.__struct_fields__):
+        raise Invalid(f"{path} has unknown settings: {', '.join(sorted(unknown))}")
+    return values
+
+
+def _convert(field: msgspec.structs.FieldInfo, given: object) -> Any:
+    kind: Any = msgspec.inspect.type_info(field.type)
+    kind = getattr(kind, "type", kind)
+    value = given
+    remedy = ""
+    if isinstance(kind, msgspec.inspect.BoolType):
+        value = _SWITCH_WORDS.get(str(given).strip().lower(), given)
+        remedy = "use on or off"
+    elif isinstance(kind, msgspec.inspect.LiteralType):
+        value = str(given).strip().lower()
+        remedy = f"use one of {', '.join(map(str, kind.values))}"
+    elif field.name == "url":
+        value = str(given).strip().rstrip("/")
+        remedy = "use a scheme and a host with no path, such as https://example.social"
+    try:
+        return msgspec.convert(value, field.type, strict=False)
+    except msgspec.ValidationError as error:
+        name = ENV_PREFIX + field.name.upper()
+        raise Invalid(f"{name} cannot be {given!r}: {remedy or error}") from error

@@ -1,0 +1,1 @@
+"""Reads: candidate ids, then load, policy and presentation."""

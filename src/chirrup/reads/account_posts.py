@@ -1,0 +1,60 @@
+"""The posts on an account's page."""
+
+from functools import partial
+
+import msgspec
+
+from chirrup.model.paging import Page, Span
+from chirrup.model.posts import Mark, PostView
+from chirrup.model.text import tag_key
+from chirrup.model.viewer import Viewer
+from chirrup.reads.accounts import active_account
+from chirrup.reads.feeds import read_feed
+from chirrup.reads.scene import Scene
+from chirrup.store import marks
+from chirrup.timelines.planner import Feed
+from chirrup.timelines.streams import AUTHOR
+
+MAX_PINS = 5
+
+
+class Choice(msgspec.Struct, frozen=True):
+    """Which of the account's posts are wanted."""
+
+    exclude_replies: bool = False
+    exclude_boosts: bool = False
+    only_media: bool = False
+    tagged: str | None = None
+    pinned: bool = False
+
+
+async def account_timeline(
+    scene: Scene, account_id: int, span: Span, choice: Choice
+) -> Page[PostView]:
+    await active_account(scene.core, account_id)
+    if account_id in scene.viewer.blocked_by:
+        return Page([], [], is_last=True)
+    rule = _has_welcome_original if choice == Choice() else partial(_is_chosen, choice)
+    if choice.pinned:
+        pins = await marks.by_account(scene.core.db, account_id, Mark.PIN, Span(MAX_PINS))
+        ids = [id for _, id in pins if span.above < id < span.below]
+        return Page((await scene.visible(ids, rule))[: span.limit], [], is_last=True)
+    return await read_feed(scene, Feed([(AUTHOR, (account_id,))]), rule, span)
+
+
+def _has_welcome_original(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    """Whoever opens a muted account's page wants its posts, but not others that they avoid."""
+    return (
+        original is None
+        or original.account_id == post.account_id
+        or original.account_id not in viewer.avoiding
+    )
+
+
+def _is_chosen(choice: Choice, viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    return not (
+        (choice.exclude_boosts and original)
+        or (choice.exclude_replies and post.reply_to_account_id not in (None, post.account_id))
+        or (choice.only_media and not post.media_ids)
+        or (choice.tagged and tag_key(choice.tagged) not in post.tags)
+    ) and _has_welcome_original(viewer, post, original)

@@ -1,0 +1,41 @@
+"""Which of a page's posts the reader has liked, boosted, bookmarked or pinned."""
+
+from collections.abc import Mapping, Sequence
+
+from chirrup.backends.caches import Cached
+from chirrup.core import Core
+from chirrup.model.viewer import RecentMarks
+from chirrup.store import marks as store
+
+# Every like reloads these, so they are few. Pages of older posts ask SQL.
+_RECENT = 100
+
+
+async def _load(core: Core, account_ids: list[int]) -> dict[int, RecentMarks]:
+    loaded = {}
+    for account_id in account_ids:
+        rows = await store.on_newest_posts(core.db, account_id, _RECENT)
+        loaded[account_id] = RecentMarks(rows[-1][0] if len(rows) == _RECENT else 0, _bits(rows))
+    return loaded
+
+
+RECENT_MARKS = Cached(
+    "marks", RecentMarks, _load, megabytes=12, weigh=lambda marks: 150 + 80 * len(marks.on_post)
+)
+
+
+async def marks_on(core: Core, account_id: int, post_ids: Sequence[int]) -> Mapping[int, int]:
+    """The bits of `Mark` for each marked post; other posts may be there too."""
+    # A single post is mostly the answer to a write that has just expired the cached marks.
+    if len(post_ids) > 1:
+        recent = (await core.load(RECENT_MARKS, (account_id,)))[account_id]
+        if not recent.floor or recent.floor < min(post_ids):
+            return recent.on_post
+    return _bits(await store.on_posts(core.db, account_id, post_ids))
+
+
+def _bits(rows: list[tuple[int, int]]) -> dict[int, int]:
+    bits: dict[int, int] = {}
+    for post_id, mark in rows:
+        bits[post_id] = bits.get(post_id, 0) | mark
+    return bits

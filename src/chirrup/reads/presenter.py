@@ -1,0 +1,123 @@
+"""Writes statuses as JSON, by joining cached parts with the few that depend on the reader."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import msgspec
+
+from chirrup.model.entities.statuses import QuoteApproval
+from chirrup.model.policy import can_quote
+from chirrup.model.posts import AUDIENCE_NAMES, Audience, Mark, PostView, Visibility
+from chirrup.reads.marks import marks_on
+from chirrup.reads.scene import Scene
+
+_MUTE = int(Mark.MUTE)
+_PIN = int(Mark.PIN)
+_OWN = 2 * _MUTE  # one more bit beside those of `Mark`
+_PRIVATE = Visibility.PRIVATE
+
+
+def _members(**members: object) -> bytes:
+    """JSON members to go on an open object."""
+    return b"," + msgspec.json.encode(members)[1:-1]
+
+
+def _flags(bits: int) -> bytes:
+    flags = _members(
+        favourited=bool(bits & Mark.LIKE),
+        reblogged=bool(bits & Mark.BOOST),
+        bookmarked=bool(bits & Mark.BOOKMARK),
+        muted=bool(bits & Mark.MUTE),
+    )
+    # Apps offer to pin whatever has this member.
+    return flags + _members(pinned=bool(bits & _PIN)) if bits & _OWN else flags
+
+
+def _approval(policy: Audience, is_allowed: bool) -> bytes:
+    automatic = [] if policy == Audience.NOBODY else [AUDIENCE_NAMES[policy]]
+    approval = QuoteApproval(automatic, [], "automatic" if is_allowed else "denied")
+    return _members(quote_approval=approval)
+
+
+_FLAGS = [_flags(bits) for bits in range(2 * _OWN)]
+_APPROVALS = {key: _approval(*key) for key in product(Audience, (False, True))}
+_NOTHING_ATTACHED = _members(reblog=None, poll=None, quote=None)
+_UNFILTERED = _members(filtered=[]) + b"}"
+_PLAIN_ENDINGS = [
+    _NOTHING_ATTACHED + flags + _APPROVALS[Audience.PUBLIC, True] + _UNFILTERED for flags in _FLAGS
+]
+
+
+async def statuses_json(scene: Scene, posts: Sequence[PostView]) -> bytes:
+    """A JSON array of posts that the scene found visible."""
+    if not posts:
+        return b"[]"
+    parts = [b"["]
+    (await _writer(scene, posts)).write(parts, posts)
+    parts[-1] = b"]"
+    return b"".join(parts)
+
+
+async def each_status_json(scene: Scene, posts: Sequence[PostView]) -> list[bytes]:
+    writer = await _writer(scene, posts)
+    return [writer.one(post) for post in posts]
+
+
+async def status_json(scene: Scene, post: PostView) -> bytes:
+    return (await _writer(scene, (post,))).one(post)
+
+
+async def _writer(scene: Scene, posts: Sequence[PostView]) -> "_Writer":
+    marks: Mapping[int, int] = {}
+    if scene.viewer.id and posts:
+        marks = await marks_on(scene.core, scene.viewer.id, list(scene.posts))
+    return _Writer(scene, marks)
+
+
+class _Writer:
+    __slots__ = ("_marks", "_scene")
+
+    def __init__(self, scene: Scene, marks: Mapping[int, int]) -> None:
+        self._scene = scene
+        self._marks = marks
+
+    def one(self, post: PostView) -> bytes:
+        parts: list[bytes] = []
+        self.write(parts, (post,))
+        return b"".join(parts[:-1])
+
+    def write(self, parts: list[bytes], posts: Sequence[PostView]) -> None:
+        """Appends each status, and a comma after it."""
+        viewer, accounts, marks = self._scene.viewer, self._scene.accounts, self._marks
+        viewer_id, muted_threads = viewer.id, viewer.muted_threads
+        is_plain_reader = viewer_id and not viewer.filters
+        for post in posts:
+            author_id = post.account_id
+            bits = marks.get(post.boost_of_id or post.id, 0)
+            if author_id == viewer_id and not post.boost_of_id:
+                bits |= _OWN
+            if muted_threads and (post.thread_id or post.id) in muted_threads:
+                bits |= _MUTE
+            if (
+                is_plain_reader
+                and not (post.boost_of_id or post.quote_of_id or post.poll or post.quote_policy)
+                and post.visibility < _PRIVATE
+                and author_id not in viewer.blocking
+            ):
+                ending = _PLAIN_ENDINGS[bits]
+            else:
+                ending = self._ending(post, bits)
+            parts += (post.json, accounts[author_id].json, ending, b",")
+
+    def _ending(self, post: PostView, bits: int) -> bytes:
+        viewer = self._scene.viewer
+        shown = post
+        attached = _NOTHING_ATTACHED
+        if post.boost_of_id:
+            shown = self._scene.posts[post.boost_of_id]
+            attached = b',"poll":null,"quote":null,"reblog":' + self.one(shown)
+        approval = _APPROVALS[shown.quote_policy, bool(viewer.id) and can_quote(viewer, shown)]
+        filtered = _UNFILTERED
+        if viewer.filters:
+            filtered = b',"filtered":%b}' % viewer.filters.results(shown)
+        return b"".join((attached, _FLAGS[bits], approval, filtered))

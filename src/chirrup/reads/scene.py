@@ -1,0 +1,72 @@
+"""Loads posts for one reader, and keeps only those that the reader may see."""
+
+from collections.abc import Sequence
+
+from chirrup.core import Core
+from chirrup.model.accounts import AccountView
+from chirrup.model.errors import NotFound
+from chirrup.model.feed_rules import FeedRule
+from chirrup.model.policy import can_view
+from chirrup.model.posts import PostView
+from chirrup.model.viewer import Viewer
+from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.posts import POSTS
+
+
+class Scene:
+    """The posts and accounts that one answer is made from. Posts reach a door only through it."""
+
+    __slots__ = ("accounts", "core", "posts", "viewer")
+
+    def __init__(self, core: Core, viewer: Viewer) -> None:
+        self.core = core
+        self.viewer = viewer
+        self.posts: dict[int, PostView] = {}  # also those boosted or quoted, not yet checked
+        self.accounts: dict[int, AccountView] = {}
+
+    async def visible(self, ids: Sequence[int], rule: FeedRule | None = None) -> list[PostView]:
+        """In the order given. With a rule, only those that also belong in its feed."""
+        await self._load(ids)
+        viewer, posts = self.viewer, self.posts
+        shown = []
+        for id in ids:
+            post = posts.get(id)
+            if post is None or not can_view(viewer, post):
+                continue
+            original = None
+            if post.boost_of_id:
+                original = posts.get(post.boost_of_id)
+                if original is None or not can_view(viewer, original):
+                    continue
+            if rule is None or rule(viewer, post, original):
+                shown.append(post)
+        return shown
+
+    async def one(self, id: int) -> PostView:
+        if shown := await self.visible((id,)):
+            return shown[0]
+        raise NotFound
+
+    async def original(self, id: int) -> PostView:
+        """What a like, a reply or a quote is meant for: given a boost, the post boosted."""
+        post = await self.one(id)
+        return self.posts[post.boost_of_id] if post.boost_of_id else post
+
+    async def _load(self, ids: Sequence[int]) -> None:
+        core = self.core
+        posts = await core.load(POSTS, ids)
+        linked = [id for post in posts.values() if (id := post.boost_of_id or post.quote_of_id)]
+        if linked:
+            inner = await core.load(POSTS, linked)
+            if quoted := [post.quote_of_id for post in inner.values() if post.quote_of_id]:
+                posts |= await core.load(POSTS, quoted)
+            posts |= inner
+        author_ids = {post.account_id for post in posts.values()}
+        authors = await core.load(ACCOUNTS, author_ids)
+        if len(authors) < len(author_ids):
+            posts = {id: post for id, post in posts.items() if post.account_id in authors}
+        if self.posts:
+            self.posts |= posts
+            self.accounts |= authors
+        else:
+            self.posts, self.accounts = posts, authors

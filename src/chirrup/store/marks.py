@@ -1,0 +1,101 @@
+"""Likes, boosts, bookmarks, pins and thread mutes."""
+
+from collections.abc import Sequence
+
+from chirrup.backends.database import Reader, Transaction
+from chirrup.model.paging import Span
+from chirrup.model.posts import Mark
+from chirrup.store.table import bounds, in_span
+
+
+async def add(tx: Transaction, account_id: int, post_id: int, mark: Mark, id: int) -> bool:
+    """False if it is there already, or the post has just been deleted."""
+    added = await tx.execute(
+        f"""INSERT INTO marks (account_id, post_id, kind, id) SELECT $1, $2, $3, $4
+        WHERE EXISTS (SELECT 1 FROM posts WHERE id = $2) OR $3 = CAST({Mark.MUTE} AS SMALLINT)
+        ON CONFLICT DO NOTHING""",
+        account_id,
+        post_id,
+        mark,
+        id,
+    )
+    return bool(added)
+
+
+async def remove(tx: Transaction, account_id: int, post_id: int, mark: Mark) -> bool:
+    sql = "DELETE FROM marks WHERE account_id = $1 AND post_id = $2 AND kind = $3"
+    return bool(await tx.execute(sql, account_id, post_id, mark))
+
+
+async def id_of(db: Reader, account_id: int, post_id: int, mark: Mark) -> int | None:
+    sql = "SELECT id FROM marks WHERE account_id = $1 AND post_id = $2 AND kind = $3"
+    return next(iter(await db.column(sql, account_id, post_id, mark)), None)
+
+
+async def remove_all(tx: Transaction, post_id: int) -> list[int]:
+    """Returns the ids of the post's boosts. Thread mutes stay, as the thread does."""
+    boost_ids = await tx.column(
+        f"SELECT id FROM marks WHERE post_id = $1 AND kind = {Mark.BOOST}", post_id
+    )
+    await tx.execute(f"DELETE FROM marks WHERE post_id = $1 AND kind <> {Mark.MUTE}", post_id)
+    return boost_ids
+
+
+async def on_posts(db: Reader, account_id: int, post_ids: Sequence[int]) -> list[tuple[int, int]]:
+    """The post and the kind of each of the account's marks."""
+    sql = "SELECT post_id, kind FROM marks WHERE account_id = $1 AND post_id = ANY($2)"
+    return await db.fetch(sql, account_id, post_ids)
+
+
+async def on_newest_posts(db: Reader, account_id: int, limit: int) -> list[tuple[int, int]]:
+    sql = "SELECT post_id, kind FROM marks WHERE account_id = $1 ORDER BY post_id DESC LIMIT $2"
+    return await db.fetch(sql, account_id, limit)
+
+
+async def muted_threads(db: Reader, account_ids: Sequence[int]) -> list[tuple[int, int]]:
+    sql = f"SELECT account_id, post_id FROM marks WHERE account_id = ANY($1) AND kind = {Mark.MUTE}"
+    return await db.fetch(sql, account_ids)
+
+
+async def by_account(db: Reader, account_id: int, mark: Mark, span: Span) -> list[tuple[int, int]]:
+    """The id and the post of each mark."""
+    return await db.fetch(
+        f"""SELECT id, post_id FROM marks
+        WHERE account_id = $4 AND kind = $5 AND {in_span("id", span)}""",
+        *bounds(span),
+        account_id,
+        mark,
+    )
+
+
+async def by_post(db: Reader, post_id: int, mark: Mark, span: Span) -> list[tuple[int, int]]:
+    """The id and the account of each mark."""
+    return await db.fetch(
+        f"""SELECT id, account_id FROM marks
+        WHERE post_id = $4 AND kind = $5 AND {in_span("id", span)}""",
+        *bounds(span),
+        post_id,
+        mark,
+    )
+
+
+async def boosts(db: Reader, post_ids: Sequence[int]) -> list[tuple[int, int, int]]:
+    """The post, the id and the account of each boost."""
+    return await db.fetch(
+        f"""SELECT post_id, id, account_id FROM marks
+        WHERE post_id = ANY($1) AND kind = {Mark.BOOST}""",
+        post_ids,
+    )
+
+
+async def boosts_among(
+    db: Reader, post_ids: Sequence[int], account_ids: Sequence[int]
+) -> list[tuple[int, int]]:
+    """The post and the id of each boost that one of these accounts made."""
+    # `kind + 0` rules out the index by post, whose range a viral post makes endless.
+    return await db.fetch(
+        f"""SELECT post_id, id FROM marks
+        WHERE account_id = ANY($2) AND post_id = ANY($1) AND kind + 0 = {Mark.BOOST}""",
+        post_ids,
+        account_ids,
+    )

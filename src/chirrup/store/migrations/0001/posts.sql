@@ -1,0 +1,58 @@
+CREATE TABLE posts (
+    id BIGINT PRIMARY KEY,
+    account_id BIGINT NOT NULL,
+    visibility SMALLINT NOT NULL,
+    text TEXT NOT NULL,
+    warning TEXT NOT NULL,
+    sensitive BOOLEAN NOT NULL,
+    language TEXT,
+    mentions TEXT,
+    boost_of_id BIGINT,
+    reply_to_id BIGINT,
+    reply_to_account_id BIGINT,
+    thread_id BIGINT,
+    quote_of_id BIGINT,
+    quote_revoked BOOLEAN NOT NULL,
+    reply_policy SMALLINT NOT NULL,
+    quote_policy SMALLINT NOT NULL,
+    poll TEXT,
+    media_ids TEXT,
+    app_id BIGINT,
+    edited_at BIGINT
+);
+CREATE INDEX posts_by_author ON posts (account_id, id);
+CREATE INDEX posts_by_quoted ON posts (quote_of_id, id) WHERE quote_of_id IS NOT NULL;
+
+CREATE TABLE post_tags (
+    tag TEXT NOT NULL,
+    post_id BIGINT NOT NULL,
+    account_id BIGINT NOT NULL,
+    is_public BOOLEAN NOT NULL,
+    PRIMARY KEY (tag, post_id)
+) WITHOUT ROWID;
+
+-- The shape of threads. A row outlives its post, so a thread holds together across a deletion.
+CREATE TABLE replies (
+    post_id BIGINT PRIMARY KEY,
+    parent_id BIGINT NOT NULL
+);
+CREATE INDEX replies_by_parent ON replies (parent_id, post_id);
+
+-- Likes, boosts, bookmarks, pins and thread mutes: `kind` is a `Mark`.
+-- A boost's `id` is that of its row in `posts`.
+CREATE TABLE marks (
+    account_id BIGINT NOT NULL,
+    post_id BIGINT NOT NULL,
+    kind SMALLINT NOT NULL,
+    id BIGINT NOT NULL,
+    PRIMARY KEY (account_id, post_id, kind)
+) WITHOUT ROWID;
+CREATE INDEX marks_by_post ON marks (post_id, kind, id);
+CREATE INDEX marks_by_account ON marks (account_id, kind, id);
+
+CREATE TABLE idempotency_keys (
+    account_id BIGINT NOT NULL,
+    digest TEXT NOT NULL,
+    result_id BIGINT NOT NULL,
+    PRIMARY KEY (account_id, digest)
+) WITHOUT ROWID;

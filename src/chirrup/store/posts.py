@@ -1,0 +1,70 @@
+"""Posts, their tags, and the keys that keep a retry from posting twice."""
+
+from collections.abc import Iterable, Sequence
+
+from chirrup.backends.database import Reader, Transaction
+from chirrup.model.posts import Post, PostView, Visibility
+from chirrup.store.table import Table
+
+POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids"))
+
+_BY_IDS = f"""
+    SELECT {POSTS.columns}, (SELECT username FROM accounts WHERE id = posts.account_id)
+    FROM posts WHERE id = ANY($1)
+"""
+
+
+async def by_ids(db: Reader, ids: Sequence[int]) -> list[tuple[PostView, str]]:
+    """Each with its author's username."""
+    return POSTS.read_with_extra(PostView, await db.fetch(_BY_IDS, ids))
+
+
+async def insert(tx: Transaction, post: Post, tags: Iterable[str]) -> None:
+    await POSTS.insert(tx, post)
+    if post.reply_to_id:
+        await tx.execute(
+            "INSERT INTO replies (post_id, parent_id) VALUES ($1, $2)", post.id, post.reply_to_id
+        )
+    await add_tags(tx, post, tags)
+
+
+async def delete(tx: Transaction, ids: Sequence[int]) -> list[Post]:
+    sql = f"DELETE FROM posts WHERE id = ANY($1) RETURNING {POSTS.columns}"
+    return POSTS.read(await tx.fetch(sql, ids))
+
+
+async def add_tags(tx: Transaction, post: Post, tags: Iterable[str]) -> None:
+    is_public = post.visibility == Visibility.PUBLIC
+    if rows := [(tag, post.id, post.account_id, is_public) for tag in tags]:
+        await tx.execute_many(
+            "INSERT INTO post_tags (tag, post_id, account_id, is_public) VALUES ($1, $2, $3, $4)",
+            rows,
+        )
+
+
+async def remove_tags(tx: Transaction, post_id: int, tags: Sequence[str]) -> None:
+    if tags:
+        await tx.execute(
+            "DELETE FROM post_tags WHERE tag = ANY($1) AND post_id = $2", tags, post_id
+        )
+
+
+async def claim_key(
+    tx: Transaction, account_id: int, digest: str, result_id: int, expired_below: int
+) -> int:
+    """The id that the key stands for: `result_id`, unless an earlier request took the key."""
+    [id] = await tx.column(
+        """INSERT INTO idempotency_keys AS held (account_id, digest, result_id) VALUES ($1, $2, $3)
+        ON CONFLICT (account_id, digest) DO UPDATE
+        SET result_id = CASE WHEN held.result_id < $4 THEN $3 ELSE held.result_id END
+        RETURNING result_id""",
+        account_id,
+        digest,
+        result_id,
+        expired_below,
+    )
+    return int(id)
+
+
+async def delete_keys_below(tx: Transaction, result_id: int) -> None:
+    await tx.execute("DELETE FROM idempotency_keys WHERE result_id < $1", result_id)

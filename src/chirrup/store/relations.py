@@ -1,0 +1,105 @@
+"""Follows, requests, blocks, mutes and endorsements."""
+
+from collections.abc import Sequence
+
+from chirrup.backends.database import Reader, Row, Transaction
+from chirrup.model.paging import Span
+from chirrup.model.relations import Relation, Tie
+from chirrup.store.table import Table, bounds, in_span
+
+RELATIONS = Table("relations", Relation)
+
+_KINDS = ", ".join(str(kind) for kind in Tie)  # named, so that each is one seek of the key
+
+
+async def between(db: Reader, account_id: int, other_ids: Sequence[int]) -> list[Relation]:
+    """In both directions."""
+    rows = await db.fetch(
+        f"""{RELATIONS.select} WHERE account_id = $1 AND kind IN ({_KINDS}) AND target_id = ANY($2)
+        UNION ALL
+        {RELATIONS.select} WHERE account_id = ANY($2) AND kind IN ({_KINDS}) AND target_id = $1""",
+        account_id,
+        other_ids,
+    )
+    return RELATIONS.read(rows)
+
+
+async def chosen_by(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    """The account, kind, target, `hide_boosts` and `languages` of each relation."""
+    return await db.fetch(
+        """SELECT account_id, kind, target_id, hide_boosts, languages FROM relations
+        WHERE account_id = ANY($1)""",
+        account_ids,
+    )
+
+
+async def blockers(db: Reader, target_ids: Sequence[int]) -> list[tuple[int, int]]:
+    """The target and the blocker of each block."""
+    return await db.fetch(
+        f"""SELECT target_id, account_id FROM relations
+        WHERE target_id = ANY($1) AND kind = {Tie.BLOCK}""",
+        target_ids,
+    )
+
+
+async def outgoing(db: Reader, account_id: int, kind: Tie, span: Span) -> list[tuple[int, int]]:
+    """The id and the target of each relation."""
+    return await db.fetch(
+        f"""SELECT id, target_id FROM relations
+        WHERE account_id = $4 AND kind = $5 AND {in_span("id", span)}""",
+        *bounds(span),
+        account_id,
+        kind,
+    )
+
+
+async def incoming(db: Reader, target_id: int, kind: Tie, span: Span) -> list[tuple[int, int]]:
+    """The id and the owner of each relation."""
+    return await db.fetch(
+        f"""SELECT id, account_id FROM relations
+        WHERE target_id = $4 AND kind = $5 AND {in_span("id", span)}""",
+        *bounds(span),
+        target_id,
+        kind,
+    )
+
+
+async def count_following_and_requested(db: Reader, account_id: int) -> int:
+    [count] = await db.column(
+        f"""SELECT COUNT(*) FROM relations
+        WHERE account_id = $1 AND kind IN ({Tie.FOLLOW}, {Tie.REQUEST})""",
+        account_id,
+    )
+    return int(count)
+
+
+async def count_requests_to(db: Reader, target_id: int) -> int:
+    [count] = await db.column(
+        f"SELECT COUNT(*) FROM relations WHERE target_id = $1 AND kind = {Tie.REQUEST}", target_id
+    )
+    return int(count)
+
+
+async def set_options(tx: Transaction, relation: Relation) -> None:
+    await tx.execute(
+        """UPDATE relations SET hide_boosts = $4, notify = $5, languages = $6, expires_at = $7
+        WHERE account_id = $1 AND kind = $2 AND target_id = $3""",
+        relation.account_id,
+        relation.kind,
+        relation.target_id,
+        relation.hide_boosts,
+        relation.notify,
+        relation.languages,
+        relation.expires_at,
+    )
+
+
+async def delete(tx: Transaction, account_id: int, kind: Tie, target_id: int) -> Relation | None:
+    rows = await tx.fetch(
+        f"""DELETE FROM relations WHERE account_id = $1 AND kind = $2 AND target_id = $3
+        RETURNING {RELATIONS.columns}""",
+        account_id,
+        kind,
+        target_id,
+    )
+    return RELATIONS.read_one(rows)

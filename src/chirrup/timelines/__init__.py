@@ -1,0 +1,1 @@
+"""Timelines as merges of windows, with SQL below them."""

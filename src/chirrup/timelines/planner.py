@@ -1,0 +1,137 @@
+"""Finds the next ids of a timeline: exactly those that plain SQL would, mostly without it.
+
+Push, pull and hybrid are this one plan. They differ only in whether there is an inbox, and in
+which authors the activity filter names.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from chirrup import metrics
+from chirrup.core import Core
+from chirrup.model.events.base import CacheKey
+from chirrup.model.paging import Span
+from chirrup.model.viewer import Authors
+from chirrup.model.windows import Window
+from chirrup.timelines.streams import AUTHOR, INBOX, Stream
+
+# Past this many authors with posts in reach, one query is cheaper than their windows.
+_MOST_PULLED = 250
+
+
+class Feed(msgspec.Struct, gc=False):
+    """Where a timeline's candidates come from."""
+
+    streams: Sequence[tuple[Stream, Sequence[CacheKey]]] = ()  # always read
+    authors: Authors | None = None  # read only if they posted in the span
+    inbox_of: int | None = None  # the reader to whom those authors' posts are pushed
+
+
+async def next_ids(core: Core, feed: Feed, span: Span) -> list[int]:
+    """In the span's order. Fewer than its limit means that the span holds no more."""
+    ids, floor = await _from_windows(core, feed, span)
+    if floor <= span.above:
+        return ids
+    if span.rising:
+        return await _from_sql(core, feed, span)
+    if len(ids) < span.limit:
+        rest = Span(span.limit - len(ids), span.above, min(span.below, floor + 1))
+        ids += await _from_sql(core, feed, rest)
+    return ids
+
+
+async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], int]:
+    """Ids, and the floor above which they are exact."""
+    windows: list[Window] = []
+    for stream, keys in feed.streams:
+        windows += (await core.load(stream.windows, keys)).values()
+    if feed.authors is None:
+        return _merge(windows, span, 0)
+
+    has_inbox = False
+    if feed.inbox_of is not None and core.celebrity_threshold > 0:
+        has_inbox = True
+        windows += (await core.load(INBOX.windows, (feed.inbox_of,))).values()
+    heads = await core.activity.heads(feed.authors, pulled_only=has_inbox)
+
+    # An author whose newest post is at or below this cannot reach the page.
+    out_of_reach = span.above
+    if windows:
+        ids, floor = _merge(windows, span, 0)
+        is_full = len(ids) == span.limit and not span.rising
+        out_of_reach = max(out_of_reach, ids[-1] if is_full else floor)
+        if heads.max(initial=0) <= out_of_reach:
+            return ids, floor
+
+    wanted = len(heads) if span.rising else span.limit
+    while True:
+        unread_head = max(out_of_reach, _head_after(heads, span.below, wanted))
+        chosen = feed.authors.ids[heads > unread_head].tolist()
+        if len(chosen) > _MOST_PULLED:
+            return [], span.below
+        pulled = await core.load(AUTHOR.windows, chosen)
+        is_complete = unread_head == out_of_reach
+        ids, floor = _merge([*windows, *pulled.values()], span, 0 if is_complete else unread_head)
+        # A head is only an upper bound, so the page can come up short while authors remain.
+        if is_complete or len(ids) == span.limit or floor > unread_head:
+            return ids, floor
+        wanted *= 4
+
+
+def _head_after(heads: NDArray[np.int64], below: int, count: int) -> int:
+    """The highest head that is lower than the `count` highest under `below`; 0 if none is."""
+    if count >= len(heads):
+        return 0
+    ranked = heads.copy()
+    ranked.sort()
+    last = int(ranked.searchsorted(below)) - count
+    if last > 0 and ranked.item(last - 1) == ranked.item(last):
+        last = int(ranked.searchsorted(ranked.item(last)))
+    return int(ranked.item(last - 1)) if last > 0 else 0
+
+
+def _merge(windows: Sequence[Window], span: Span, floor: int) -> tuple[list[int], int]:
+    """A merge is exact only above the highest floor, so it stops there."""
+    for window in windows:
+        if window.floor > floor:
+            floor = window.floor
+    above, below, limit = max(floor, span.above), span.below, span.limit
+    found: list[int] = []
+    for window in windows:
+        ids = window.ids
+        start = bisect_right(ids, above)
+        end = bisect_left(ids, below, start)
+        if end - start > limit:
+            start, end = (start, start + limit) if span.rising else (end - limit, end)
+        found += ids[start:end]
+    return _first(found, span), floor
+
+
+async def _from_sql(core: Core, feed: Feed, span: Span) -> list[int]:
+    metrics.PAGES_FROM_SQL.inc()
+    streams = list(feed.streams)
+    if feed.authors is not None:
+        streams.append((AUTHOR, feed.authors.ids.tolist()))
+    found: list[int] = []
+    for stream, keys in streams:
+        found += await _distinct(core, stream, keys, span)
+    return _first(found, span)
+
+
+async def _distinct(core: Core, stream: Stream, keys: Sequence[CacheKey], span: Span) -> set[int]:
+    """One post can be in several of a stream's keys, and would take up several rows."""
+    found: set[int] = set()
+    while True:
+        ids = await stream.query(core.db, keys, span)
+        found.update(ids)
+        if len(ids) < span.limit or len(found) >= span.limit:
+            return found
+        span = span.after(ids[-1], span.limit)
+
+
+def _first(ids: Iterable[int], span: Span) -> list[int]:
+    return sorted(set(ids), reverse=not span.rising)[: span.limit]

@@ -1,0 +1,1 @@
+"""Runs the consumers of the log and the periodic jobs."""
