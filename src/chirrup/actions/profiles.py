@@ -10,7 +10,7 @@ from chirrup.core import Core
 from chirrup.model import accounts as rules
 from chirrup.model.errors import Invalid
 from chirrup.model.events.accounts import ProfileChanged
-from chirrup.model.lengths import check_length
+from chirrup.model.lengths import check_length, check_size
 from chirrup.model.text import count_characters, find_entities, post_length
 from chirrup.reads.accounts import ACCOUNTS, active_account
 from chirrup.store import accounts as store
@@ -44,6 +44,8 @@ def _check(account: rules.Account) -> None:
         *(("A field", text, rules.MAX_FIELD_TEXT) for field in account.fields for text in field),
     ]
     for label, text, limit in texts:
+        check_size(label, text, limit)
         check_length(label, text, count_characters(text), limit)
+    check_size("Bio", account.note, rules.MAX_NOTE)
     note_length = post_length(account.note, find_entities(account.note))
     check_length("Bio", account.note, note_length, rules.MAX_NOTE)

@@ -115,6 +115,8 @@ def _changes(params: ProfileChanges) -> dict[str, Any]:
         "default_language": source.language,
         "default_quote_policy": source.quote_policy and Audience[source.quote_policy.upper()],
     }
+    if params.note:
+        changes["note"] = params.note.replace("\r\n", "\n")  # as forms send line breaks
     if params.fields_attributes is not None:
         fields = [(field.name.strip(), field.value.strip()) for field in params.fields_attributes]
         changes["fields"] = tuple(field for field in fields if any(field))
