@@ -1,0 +1,138 @@
+"""Reads and checks a network's files, before anything is written."""
+
+import hashlib
+from array import array
+from io import BufferedReader
+from typing import IO
+
+import msgspec
+import numpy as np
+
+from chirrup.actions.importing.columns import Ints, ints, places
+from chirrup.model import clock
+from chirrup.model.accounts import check_username
+from chirrup.model.dates import parse_date
+from chirrup.model.errors import Invalid
+from chirrup.model.lengths import check_length
+from chirrup.model.markup import local_name
+from chirrup.model.settings import Settings
+from chirrup.model.tables import clean_text, opened_table, problem
+from chirrup.model.text import Kind, find_entities, post_length, tags_in
+
+
+class Names(dict[str, int]):
+    """Numbers the accounts that the files name, however a name is spelled."""
+
+    def __init__(self) -> None:
+        self.usernames: list[str] = []
+
+    def __missing__(self, cell: str) -> int:
+        username = cell.strip().removeprefix("@")
+        try:
+            check_username(username)
+        except Invalid as error:
+            raise Invalid(f"{cell[:60]!r} cannot name an account. {error}") from None
+        number = self[cell] = self.setdefault(username.lower(), len(self.usernames))
+        if number == len(self.usernames):
+            self.usernames.append(username)
+        return number
+
+
+class Network:
+    """Accounts are known by their number in `names`. Texts wait in `spool`, a temporary file."""
+
+    def __init__(self, settings: Settings, spool: IO[bytes], day_first: bool | None) -> None:
+        self._settings = settings
+        self._day_first = day_first
+        self._now = clock.now()
+        self.spool = spool
+        self.names = Names()
+        self.mentioned: set[str] = set()
+        self.tags: dict[str, int] = {}
+        self.followers = self.followees = ints([])
+        self.keys = self.digests = self.authors = self.posted_at = self.text_ends = ints([])
+        self.tag_numbers = self.tagged = ints([])
+        self.likers = self.liked_keys = self.liked_at = self.like_lines = ints([])
+        self.likes_name = ""
+
+    def read_follows(self, file: BufferedReader, name: str) -> None:
+        found, names = array("q"), self.names
+        with opened_table(file, name, ("follower", "followee")) as table:
+            for follower, followee in table:
+                found.append(names[follower])
+                found.append(names[followee])
+        self.followers, self.followees = _columns(found, 2)
+
+    def read_posts(self, file: BufferedReader, name: str) -> None:
+        found, tagged = array("q"), array("q")
+        end = 0
+        with opened_table(file, name, ("id", "author", "created_at", "text")) as table:
+            for row, (id, author, created_at, cell) in enumerate(table):
+                number, moment = self.names[author], self._moment(created_at)
+                text = clean_text(cell)
+                mentions, tags = self._check_text(text)
+                for tag in tags:
+                    tagged.extend((self.tags.setdefault(tag, len(self.tags)), row))
+                end += self.spool.write(msgspec.msgpack.encode((text, mentions)))
+                digest = _hash(f"{self.names.usernames[number].lower()} {moment} {text}")
+                found.extend((_key(id), digest, number, moment, end, table.line))
+        self.spool.flush()
+        self.keys, self.digests, self.authors, self.posted_at, self.text_ends, lines = _columns(
+            found, 6
+        )
+        self.tag_numbers, self.tagged = _columns(tagged, 2)
+        first = places(self.keys, self.keys)
+        for row in np.flatnonzero(self.digests != self.digests[first])[:1]:
+            message = f"Another post has the same id, on line {lines[first[row]]}"
+            raise problem(name, lines[row], message)
+
+    def read_likes(self, file: BufferedReader, name: str) -> None:
+        found = array("q")
+        with opened_table(file, name, ("account", "post", "created_at")) as table:
+            for account, post, created_at in table:
+                found.extend(
+                    (self.names[account], _key(post), self._moment(created_at), table.line)
+                )
+        self.likers, self.liked_keys, self.liked_at, self.like_lines = _columns(found, 4)
+        self.likes_name = name
+
+    def _moment(self, cell: str) -> int:
+        moment = parse_date(cell, self._day_first)
+        if moment < 0:
+            raise Invalid(f"{cell!r} is before 1970")
+        if moment > self._now:
+            raise Invalid(f"{cell!r} is in the future. A time without a zone is read as UTC")
+        return moment
+
+    def _check_text(self, text: str) -> tuple[list[str], dict[str, str]]:
+        """The names that it mentions, and its tags."""
+        if not text:
+            raise Invalid("The text is blank")
+        entities = find_entities(text)
+        try:
+            check_length(
+                "The text", text, post_length(text, entities), self._settings.max_characters
+            )
+        except Invalid as error:
+            raise Invalid(f"{error}. Shorten it, or raise CHIRRUP_MAX_CHARACTERS") from None
+        mentions = {
+            name: None
+            for entity in entities
+            if entity.kind is Kind.MENTION and (name := local_name(entity, self._settings.url))
+        }
+        self.mentioned.update(mentions)
+        return list(mentions), tags_in(entities)
+
+
+def _columns(values: "array[int]", width: int) -> Ints:
+    return ints(values).reshape(-1, width).T
+
+
+def _key(cell: str) -> int:
+    if not (key := clean_text(cell)):
+        raise Invalid("The post's id is blank")
+    return _hash(key)
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,88 @@
+"""`chirrup import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chirrup.cli.app import Data, app, run
+from chirrup.model.errors import Invalid
+
+if TYPE_CHECKING:
+    from chirrup.actions.importing.loading import Outcome
+    from chirrup.core import Core
+
+imports = typer.Typer(help="Bring data in from files.", no_args_is_help=True)
+app.add_typer(imports, name="import")
+
+
+def _file(columns: str) -> Any:
+    return typer.Option(metavar="FILE", exists=True, dir_okay=False, help=f"Columns: {columns}.")
+
+
+@imports.command()
+def network(
+    follows: Annotated[Path | None, _file("follower, followee")] = None,
+    posts: Annotated[Path | None, _file("id, author, created_at, text")] = None,
+    likes: Annotated[Path | None, _file("account, post, created_at")] = None,
+    day_first: Annotated[
+        bool | None,
+        typer.Option("--day-first/--month-first", help="How to read a date like 01/02/2024."),
+    ] = None,
+    data: Data = None,
+) -> None:
+    """Load follows, posts and likes from CSV or TSV files, plain or gzip.
+
+    The accounts that they name are created. Either everything loads or nothing does, and loading
+    the same files again adds nothing.
+    """
+    if not (follows or posts or likes):
+        raise Invalid("Name at least one file, with --follows, --posts or --likes")
+    outcome = run(data, lambda core: _import(core, follows, posts, likes, day_first))
+    added = (
+        _amount(outcome.added[kind], kind) for kind in ("accounts", "follows", "posts", "likes")
+    )
+    print("Added {}, {}, {} and {}".format(*added))
+    for (kind, reason), count in outcome.left_out.items():
+        print(f"Left out {_amount(count, kind)} {reason}")
+
+
+async def _import(
+    core: "Core",
+    follows: Path | None,
+    posts: Path | None,
+    likes: Path | None,
+    day_first: bool | None,
+) -> "Outcome":
+    import io
+    import tempfile
+    from functools import partial
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from chirrup.actions.importing.files import Network
+    from chirrup.actions.importing.loading import load_network
+
+    console = Console(stderr=True)
+    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with tempfile.TemporaryFile() as spool, progress:
+        found = Network(core.settings, spool, day_first)
+        readers = (
+            (follows, found.read_follows),
+            (posts, found.read_posts),
+            (likes, found.read_likes),
+        )
+        for path, read in readers:
+            if path:
+                label = f"Reading {read.__name__.removeprefix('read_')}"
+                with path.open("rb", buffering=0) as file:
+                    watched: Any = progress.wrap_file(file, path.stat().st_size, description=label)
+                    read(io.BufferedReader(watched, 2**16), str(path))
+        total = len(found.followers) + len(found.keys) + len(found.likers)
+        writing = progress.add_task("Writing", total=total)
+        return await load_network(core, found, partial(progress.advance, writing))
+
+
+def _amount(count: int, kind: str) -> str:
+    return f"{count:,} {kind.removesuffix('s') if count == 1 else kind}"

@@ -1,0 +1,79 @@
+"""Reads dates as files spell them, and refuses those that could mean two things."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from dateutil import parser
+
+from chirrup.model import clock
+from chirrup.model.errors import Invalid
+
+_EXAMPLE = "2024-02-01T09:30:00Z"
+_NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?", re.ASCII)
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+_YEAR = re.compile(r"(?<![\d:+])\d{4}")
+_MONTH_NAME = re.compile(r"[A-Za-z]{3}")
+# People mean GMT+2 as two hours ahead; dateutil would read it as POSIX does, as two behind.
+_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
+_MILLISECONDS_BY_DIGITS = {9: 1e3, 10: 1e3, 12: 1, 13: 1, 15: 1e-3, 16: 1e-3, 18: 1e-6, 19: 1e-6}
+_DEFAULTS = datetime(1904, 1, 1), datetime(1908, 3, 3)
+
+
+def parse_date(cell: str, day_first: bool | None = None) -> int:
+    """Unix milliseconds. A time without a zone is UTC. `day_first` settles 01/02/2024."""
+    text = cell.strip()
+    if number := _NUMBER.fullmatch(text):
+        whole, fraction = number.groups("0")
+        if scale := _MILLISECONDS_BY_DIGITS.get(len(whole)):
+            return round(float(f"{whole}.{fraction}") * scale)
+        if len(whole) not in (8, 14):  # 20240201, with or without a time
+            raise Invalid(
+                f"{cell!r} is not clearly a date. Write Unix seconds or milliseconds, or {_EXAMPLE}"
+            )
+    else:
+        try:
+            return clock.from_datetime(datetime.fromisoformat(text))
+        except ValueError:
+            pass
+    try:
+        return _parse_loosely(" ".join(text.split()), day_first)
+    except (ValueError, OverflowError):
+        raise Invalid(f"{cell[:60]!r} is not a whole date. Write it like {_EXAMPLE}") from None
+
+
+@lru_cache(maxsize=4096)
+def _parse_loosely(text: str, day_first: bool | None) -> int:
+    numbers = _YEAR_LAST.search(text)
+    if numbers:
+        first, second = int(numbers[1]), int(numbers[3])
+        if day_first is None:
+            if first != second and max(first, second) <= 12:
+                raise Invalid(
+                    f"{text!r} could have the day or the month first. "
+                    f"Pass --day-first or --month-first, or write it like {_EXAMPLE}"
+                )
+            day_first = first > 12
+        elif (second if day_first else first) > 12:
+            raise Invalid(f"{text!r} does not have the {'day' if day_first else 'month'} first")
+    elif not _YEAR.search(text) and not _MONTH_NAME.search(text):
+        raise ValueError(text)
+    # Whatever the text leaves out is taken from the default, and so differs between the two.
+    one, other = (
+        parser.parse(
+            _BEFORE_OFFSET.sub("", text),
+            default=default,
+            dayfirst=bool(numbers and day_first),
+            tzinfos=_zone,
+        )
+        for default in _DEFAULTS
+    )
+    if one != other:
+        raise ValueError(text)
+    return clock.from_datetime(one)
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo:
+    if offset is None and name:
+        raise Invalid(f"The zone {name} differs by country. Write an offset, such as -05:00")
+    return timezone(timedelta(seconds=offset)) if offset else UTC

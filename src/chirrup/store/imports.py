@@ -1,0 +1,81 @@
+"""What a bulk import asks of the store, and writes to it."""
+
+from collections.abc import Iterable, Sequence
+
+from chirrup.backends.database import Reader, Row, Transaction
+from chirrup.model.posts import Mark
+from chirrup.model.relations import Tie
+
+_IMPORT_LOCK = 1  # no account has this id
+
+
+async def lock(tx: Transaction) -> None:
+    await tx.lock(_IMPORT_LOCK)
+
+
+async def accounts_named(db: Reader, lower_names: Sequence[str]) -> list[Row]:
+    """The id, username, standing and `locked` of each."""
+    return await db.fetch(
+        "SELECT id, username, standing, locked FROM accounts WHERE lower(username) = ANY($1)",
+        lower_names,
+    )
+
+
+async def ties_of(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    """The account, kind and target of each follow, request and block."""
+    return await db.fetch(
+        f"""SELECT account_id, kind, target_id FROM relations
+        WHERE account_id = ANY($1) AND kind IN ({Tie.FOLLOW}, {Tie.REQUEST}, {Tie.BLOCK})""",
+        account_ids,
+    )
+
+
+async def blocks_of(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    sql = f"""SELECT account_id, target_id FROM relations
+        WHERE account_id = ANY($1) AND kind = {Tie.BLOCK}"""
+    return await db.fetch(sql, account_ids)
+
+
+async def posts_keyed(db: Reader, keys: Sequence[int]) -> list[Row]:
+    """The key, digest and id of each post that an import has brought."""
+    sql = "SELECT key, digest, post_id FROM imported_posts WHERE key = ANY($1)"
+    return await db.fetch(sql, keys)
+
+
+async def authors_of(db: Reader, post_ids: Sequence[int]) -> list[Row]:
+    return await db.fetch("SELECT id, account_id FROM posts WHERE id = ANY($1)", post_ids)
+
+
+async def likes_of(db: Reader, post_ids: Sequence[int]) -> list[Row]:
+    sql = f"SELECT account_id, post_id FROM marks WHERE post_id = ANY($1) AND kind = {Mark.LIKE}"
+    return await db.fetch(sql, post_ids)
+
+
+async def backdated_slots(db: Reader, space: int, lowest: int) -> list[bytes]:
+    sql = "SELECT slots FROM backdated_ids WHERE space = $1 AND last_slot >= $2"
+    return await db.column(sql, space, lowest)
+
+
+async def add_backdated_slots(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("backdated_ids", ("space", "last_slot", "slots"), rows)
+
+
+async def add_follows(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("relations", ("account_id", "kind", "target_id", "id"), rows)
+
+
+async def add_likes(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("marks", ("account_id", "post_id", "kind", "id"), rows)
+
+
+async def add_tags(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("post_tags", ("tag", "post_id", "account_id", "is_public"), rows)
+
+
+async def add_post_keys(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("imported_posts", ("key", "digest", "post_id"), rows)
+
+
+async def add_first_counts(tx: Transaction, rows: Iterable[Row]) -> None:
+    """For subjects made in this transaction, which have none yet."""
+    await tx.copy("counts", ("subject_id", "counter", "slot", "amount"), rows)
