@@ -13,6 +13,7 @@ from chirrup.model.viewer import Viewer
 from chirrup.reads.account_posts import MAX_PINS
 from chirrup.reads.accounts import active_account
 from chirrup.reads.marks import RECENT_MARKS
+from chirrup.reads.posts import POSTS
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import marks as store
 
@@ -33,11 +34,20 @@ async def mark_post(core: Core, viewer: Viewer, post: PostView, mark: Mark) -> N
     await core.write(viewer.id, work)
 
 
-async def unmark_post(core: Core, viewer: Viewer, post: PostView, mark: Mark) -> None:
+async def unmark_post(core: Core, viewer: Viewer, id: int, mark: Mark) -> None:
+    """Any mark, also on a post that the viewer may no longer see. It tells nothing about that."""
+    post = await core.load_one(POSTS, id)
+    if post and post.boost_of_id:
+        post = await core.load_one(POSTS, post.boost_of_id)
+    if post is None:
+        return
     post_id = _marked_id(post, mark)
 
     async def work(tx: Transaction) -> None:
-        if await store.remove(tx, viewer.id, post_id, mark):
+        if mark is Mark.BOOST:
+            if boost_id := await store.id_of(tx, viewer.id, post_id, mark):
+                await withdraw(tx, [boost_id])
+        elif await store.remove(tx, viewer.id, post_id, mark):
             note_mark(tx, viewer.id, post_id, mark, -1)
             tx.emit(Unmarked(mark, viewer.id, post_id, post.account_id))
 
@@ -67,14 +77,6 @@ async def boost(core: Core, viewer: Viewer, post: PostView, visibility: Visibili
         raise NotFound
 
     return await core.write(viewer.id, work)
-
-
-async def unboost(core: Core, viewer: Viewer, post: PostView) -> None:
-    async def work(tx: Transaction) -> None:
-        if id := await store.id_of(tx, viewer.id, post.id, Mark.BOOST):
-            await withdraw(tx, [id])
-
-    await core.write(viewer.id, work)
 
 
 def note_mark(tx: Transaction, account_id: int, post_id: int, mark: Mark, change: int) -> None:

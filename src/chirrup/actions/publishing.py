@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chirrup.actions.polls import replace_poll
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import AccountView
@@ -13,7 +14,7 @@ from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
-from chirrup.store import counts, marks
+from chirrup.store import counts, marks, polls, revisions
 from chirrup.store import posts as store
 
 
@@ -24,6 +25,8 @@ def is_celebrity(core: Core, author: AccountView) -> bool:
 
 async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled: bool) -> None:
     await store.insert(tx, post, tags)
+    if post.poll:
+        await polls.open_poll(tx, post, post.poll.expires_at)
     _note_change(tx, post, +1)
     tx.emit(
         Posted(
@@ -50,6 +53,10 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
             await marks.remove(tx, post.account_id, post.boost_of_id, Mark.BOOST)
         else:
             await store.remove_tags(tx, post.id, tags)
+            if post.poll:
+                await replace_poll(tx, post, None)
+            if post.edited_at:
+                await revisions.delete(tx, post.id)
             boost_ids += await marks.remove_all(tx, post.id)
         _note_change(tx, post, -1)
         tx.emit(

@@ -5,6 +5,9 @@ from typing import Literal
 
 import msgspec
 
+from chirrup.model.ids import time_of
+from chirrup.model.polls import Poll
+
 VisibilityName = Literal["public", "unlisted", "private", "direct"]
 AudienceName = Literal["public", "followers", "following", "nobody"]
 QuoteAudienceName = Literal["public", "followers", "nobody"]
@@ -42,13 +45,6 @@ class Mark(IntFlag):
     MUTE = 16  # set on the first post of a thread
 
 
-class Poll(msgspec.Struct, frozen=True, gc=False):
-    options: tuple[str, ...]
-    expires_at: int
-    multiple: bool = False
-    hide_totals: bool = False
-
-
 class Post(msgspec.Struct, array_like=True, gc=False):
     id: int
     account_id: int
@@ -63,6 +59,7 @@ class Post(msgspec.Struct, array_like=True, gc=False):
     reply_to_account_id: int | None = None
     thread_id: int | None = None  # of a reply: the post that began its thread
     quote_of_id: int | None = None
+    quote_of_account_id: int | None = None
     quote_revoked: bool = False
     reply_policy: Audience = Audience.PUBLIC
     quote_policy: Audience = Audience.PUBLIC
@@ -81,3 +78,24 @@ class PostView(Post):
     boosts: tuple[tuple[int, int], ...] | None = ()
     votes: tuple[int, ...] = ()  # voters, then the votes for each option
     json: bytes = b""  # the members that every reader sees alike, up to `"account":`
+
+
+class Revision(msgspec.Struct, array_like=True):
+    """One version of a post's content."""
+
+    post_id: int
+    number: int
+    account_id: int
+    written_at: int
+    text: str
+    warning: str
+    sensitive: bool
+    mentions: tuple[tuple[int, str], ...] = ()
+    poll: Poll | None = None
+    media_ids: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, post: Post, number: int) -> "Revision":
+        written_at = post.edited_at or time_of(post.id)
+        content = (post.text, post.warning, post.sensitive, post.mentions, post.poll)
+        return cls(post.id, number, post.account_id, written_at, *content, post.media_ids)

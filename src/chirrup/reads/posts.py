@@ -15,7 +15,7 @@ from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES, PostView
 from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.oauth import APPS
-from chirrup.store import counts, marks
+from chirrup.store import accounts, counts, marks
 from chirrup.store import posts as store
 
 # A post carries up to this many of its boosts, for the rule on repeats. Past that, SQL is asked.
@@ -29,9 +29,13 @@ async def _load(core: Core, ids: list[int]) -> dict[int, PostView]:
     counted = await counts.of(core.db, ids)
     app_ids = {post.app_id for post, _ in rows if post.app_id}
     apps = await core.load(APPS, app_ids) if app_ids else {}
+    quoted_ids = [post.quote_of_account_id for post, _ in rows if post.quote_of_account_id]
+    quoted = await accounts.by_ids(core.db, quoted_ids) if quoted_ids else ()
+    usernames = {account.id: account.username for account in quoted}
     views = {}
     for post, username in rows:
-        _complete(post, username, apps.get(post.app_id or 0), counted, core.settings.url)
+        usernames[post.account_id] = username
+        _complete(post, usernames, apps.get(post.app_id or 0), counted, core.settings.url)
         views[post.id] = post
     await _attach_boosts(core, views, counted)
     return views
@@ -69,12 +73,21 @@ async def _attach_boosts(core: Core, views: dict[int, PostView], counted: counts
 
 
 def _complete(
-    post: PostView, username: str, app: App | None, counted: counts.Counts, base_url: str
+    post: PostView,
+    usernames: dict[int, str],
+    app: App | None,
+    counted: counts.Counts,
+    base_url: str,
 ) -> None:
     id = post.id
     found = find_entities(post.text)
     tags = tags_in(found)
-    url = markup.post_url(base_url, username, id)
+    url = markup.post_url(base_url, usernames[post.account_id], id)
+    content = markup.to_html(post.text, found, post.mentions, base_url)
+    if post.quote_of_id and post.quote_of_account_id and not post.quote_revoked:
+        quoted = markup.post_url(base_url, usernames[post.quote_of_account_id], post.quote_of_id)
+        if quoted not in post.text:  # for apps that know nothing of quotes; the others hide it
+            content = f'<p class="quote-inline">RE: {markup.link_html(quoted)}</p>{content}'
     body = entities.StatusBody(
         id=str(id),
         created_at=clock.iso(time_of(id)),
@@ -91,7 +104,7 @@ def _complete(
         favourites_count=counted.get((id, Counter.LIKES), 0),
         quotes_count=counted.get((id, Counter.QUOTES), 0),
         edited_at=clock.iso(post.edited_at) if post.edited_at else None,
-        content=markup.to_html(post.text, found, post.mentions, base_url),
+        content=content,
         reply_policy=AUDIENCE_NAMES[post.reply_policy],
         application=entities.StatusApplication(app.name, app.website) if app else None,
         mentions=[
@@ -102,4 +115,7 @@ def _complete(
     )
     post.mentioned = tuple([id for id, _ in post.mentions])
     post.tags = tuple(tags)
+    if post.poll:
+        options = range(Counter.FIRST_OPTION, Counter.FIRST_OPTION + len(post.poll.options))
+        post.votes = tuple(counted.get((id, counter), 0) for counter in (Counter.VOTERS, *options))
     post.json = msgspec.json.encode(body)[:-1] + b',"account":'

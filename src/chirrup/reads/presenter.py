@@ -9,7 +9,9 @@ from chirrup.model.entities.statuses import QuoteApproval
 from chirrup.model.policy import can_quote
 from chirrup.model.posts import AUDIENCE_NAMES, Audience, Mark, PostView, Visibility
 from chirrup.reads.marks import marks_on
+from chirrup.reads.polls import poll_entity
 from chirrup.reads.scene import Scene
+from chirrup.store import polls
 
 _MUTE = int(Mark.MUTE)
 _PIN = int(Mark.PIN)
@@ -68,25 +70,29 @@ async def status_json(scene: Scene, post: PostView) -> bytes:
 
 
 async def _writer(scene: Scene, posts: Sequence[PostView]) -> "_Writer":
-    marks: Mapping[int, int] = {}
-    if scene.viewer.id and posts:
-        marks = await marks_on(scene.core, scene.viewer.id, list(scene.posts))
-    return _Writer(scene, marks)
+    viewer_id = scene.viewer.id
+    if not (viewer_id and posts):
+        return _Writer(scene, {}, {})
+    marks = await marks_on(scene.core, viewer_id, list(scene.posts))
+    with_polls = [post.id for post in scene.posts.values() if post.poll]
+    votes = await polls.votes_of(scene.core.db, viewer_id, with_polls) if with_polls else {}
+    return _Writer(scene, marks, votes)
 
 
 class _Writer:
-    __slots__ = ("_marks", "_scene")
+    __slots__ = ("_marks", "_scene", "_votes")
 
-    def __init__(self, scene: Scene, marks: Mapping[int, int]) -> None:
+    def __init__(self, scene: Scene, marks: Mapping[int, int], votes: dict[int, int]) -> None:
         self._scene = scene
         self._marks = marks
+        self._votes = votes
 
-    def one(self, post: PostView) -> bytes:
+    def one(self, post: PostView, *, is_quoted: bool = False) -> bytes:
         parts: list[bytes] = []
-        self.write(parts, (post,))
+        self.write(parts, (post,), is_quoted)
         return b"".join(parts[:-1])
 
-    def write(self, parts: list[bytes], posts: Sequence[PostView]) -> None:
+    def write(self, parts: list[bytes], posts: Sequence[PostView], is_quoted: bool = False) -> None:
         """Appends each status, and a comma after it."""
         viewer, accounts, marks = self._scene.viewer, self._scene.accounts, self._marks
         viewer_id, muted_threads = viewer.id, viewer.muted_threads
@@ -106,18 +112,31 @@ class _Writer:
             ):
                 ending = _PLAIN_ENDINGS[bits]
             else:
-                ending = self._ending(post, bits)
+                ending = self._ending(post, bits, is_quoted)
             parts += (post.json, accounts[author_id].json, ending, b",")
 
-    def _ending(self, post: PostView, bits: int) -> bytes:
+    def _ending(self, post: PostView, bits: int, is_quoted: bool) -> bytes:
         viewer = self._scene.viewer
         shown = post
         attached = _NOTHING_ATTACHED
         if post.boost_of_id:
             shown = self._scene.posts[post.boost_of_id]
             attached = b',"poll":null,"quote":null,"reblog":' + self.one(shown)
+        elif post.poll or post.quote_of_id:
+            choices = self._votes.get(post.id, 0)
+            poll = poll_entity(post, post.poll, viewer.id, choices) if post.poll else None
+            attached = _members(reblog=None, poll=poll, quote=self._quote(post, is_quoted))
         approval = _APPROVALS[shown.quote_policy, bool(viewer.id) and can_quote(viewer, shown)]
         filtered = _UNFILTERED
         if viewer.filters:
             filtered = b',"filtered":%b}' % viewer.filters.results(shown)
         return b"".join((attached, _FLAGS[bits], approval, filtered))
+
+    def _quote(self, post: PostView, is_quoted: bool) -> dict[str, object] | None:
+        if not post.quote_of_id:
+            return None
+        state, quoted = self._scene.quoted_by(post)
+        if is_quoted:  # a quote inside a quote is only named
+            return {"state": state, "quoted_status_id": str(quoted.id) if quoted else None}
+        status = msgspec.Raw(self.one(quoted, is_quoted=True)) if quoted else None
+        return {"state": state, "quoted_status": status}

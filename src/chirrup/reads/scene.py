@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from chirrup.core import Core
 from chirrup.model.accounts import AccountView
+from chirrup.model.entities.statuses import QuoteState
 from chirrup.model.errors import NotFound
 from chirrup.model.feed_rules import FeedRule
 from chirrup.model.policy import can_view
@@ -11,6 +12,8 @@ from chirrup.model.posts import PostView
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.posts import POSTS
+
+_LINKS_FOLLOWED = 3  # a boost, of a quote, of a quote
 
 
 class Scene:
@@ -52,15 +55,29 @@ class Scene:
         post = await self.one(id)
         return self.posts[post.boost_of_id] if post.boost_of_id else post
 
+    def quoted_by(self, post: PostView) -> tuple[QuoteState, PostView | None]:
+        """The post that a visible one quotes, if the reader may see that too."""
+        viewer = self.viewer
+        quoted = self.posts.get(post.quote_of_id or 0)
+        if post.quote_revoked:
+            return "revoked", None
+        if quoted is None or not can_view(viewer, quoted):
+            return "deleted", None  # hidden and missing look alike
+        if quoted.account_id in viewer.blocking:
+            return "blocked_account", quoted
+        return "muted_account" if quoted.account_id in viewer.muting else "accepted", quoted
+
     async def _load(self, ids: Sequence[int]) -> None:
         core = self.core
         posts = await core.load(POSTS, ids)
         linked = [id for post in posts.values() if (id := post.boost_of_id or post.quote_of_id)]
         if linked:
-            inner = await core.load(POSTS, linked)
-            if quoted := [post.quote_of_id for post in inner.values() if post.quote_of_id]:
-                posts |= await core.load(POSTS, quoted)
-            posts |= inner
+            for _ in range(_LINKS_FOLLOWED):
+                inner = await core.load(POSTS, linked)
+                posts |= inner
+                linked = [post.quote_of_id for post in inner.values() if post.quote_of_id]
+                if not linked:
+                    break
         author_ids = {post.account_id for post in posts.values()}
         authors = await core.load(ACCOUNTS, author_ids)
         if len(authors) < len(author_ids):

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model.counters import Counter
+from chirrup.model.polls import MAX_OPTIONS
 from chirrup.model.posts import Mark, Visibility
 from chirrup.model.relations import Tie
 
 Counts = dict[tuple[int, int], int]  # by subject and counter; a zero may be left out
 
+_VOTES_BY_OPTION = " ".join(
+    f"UNION ALL SELECT post_id, {Counter.FIRST_OPTION + n} FROM votes WHERE choices & {1 << n} > 0"
+    for n in range(MAX_OPTIONS)
+)
 # What each count means: one row of (subject, counter) for each thing counted.
 _COUNTED = f"""
     SELECT post_id AS subject_id, {Counter.LIKES} AS counter FROM marks WHERE kind = {Mark.LIKE}
@@ -17,6 +22,8 @@ _COUNTED = f"""
         WHERE reply_to_id IS NOT NULL AND visibility < {Visibility.PRIVATE}
     UNION ALL SELECT quote_of_id, {Counter.QUOTES} FROM posts
         WHERE quote_of_id IS NOT NULL AND NOT quote_revoked AND visibility < {Visibility.PRIVATE}
+    UNION ALL SELECT post_id, {Counter.VOTERS} FROM votes
+    {_VOTES_BY_OPTION}
     UNION ALL SELECT target_id, {Counter.FOLLOWERS} FROM relations WHERE kind = {Tie.FOLLOW}
     UNION ALL SELECT account_id, {Counter.FOLLOWING} FROM relations WHERE kind = {Tie.FOLLOW}
     UNION ALL SELECT account_id, {Counter.POSTS} FROM posts WHERE visibility < {Visibility.DIRECT}

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from chirrup.backends.database import Reader, Transaction
+from chirrup.model.paging import Span
 from chirrup.model.posts import Post, PostView, Visibility
-from chirrup.store.table import Table
+from chirrup.store.table import Table, bounds, in_span
 
 POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids"))
 
@@ -17,6 +18,12 @@ _BY_IDS = f"""
 async def by_ids(db: Reader, ids: Sequence[int]) -> list[tuple[PostView, str]]:
     """Each with its author's username."""
     return POSTS.read_with_extra(PostView, await db.fetch(_BY_IDS, ids))
+
+
+async def quotes_of(db: Reader, post_id: int, span: Span) -> list[tuple[int, int]]:
+    """Each quote's id, twice: it is its own cursor."""
+    sql = "SELECT id, id FROM posts WHERE quote_of_id = $4 AND NOT quote_revoked AND "
+    return await db.fetch(sql + in_span("id", span), *bounds(span), post_id)
 
 
 async def insert(tx: Transaction, post: Post, tags: Iterable[str]) -> None:

@@ -17,19 +17,24 @@ class NewBoost(Params, frozen=True):
 
 
 def _serve_mark(verb: str, mark: Mark, scope: str) -> None:
-    @route("POST", f"/api/v1/statuses/{{id}}/{verb}", scope, returns=Status)
     async def add(call: Call, id: int) -> bytes:
         post = await call.scene().original(id)
         await marks.mark_post(call.core, call.viewer, post, mark)
         return await current_status(await call.refreshed() if mark is Mark.MUTE else call, post.id)
 
-    @route("POST", f"/api/v1/statuses/{{id}}/un{verb}", scope, returns=Status)
     async def remove(call: Call, id: int) -> bytes:
-        post = await call.scene().original(id)
-        await marks.unmark_post(call.core, call.viewer, post, mark)
+        try:
+            post = await call.scene().original(id)
+        finally:
+            await marks.unmark_post(call.core, call.viewer, id, mark)  # even if it is hidden now
         return await current_status(await call.refreshed() if mark is Mark.MUTE else call, post.id)
 
+    if mark is not Mark.BOOST:
+        route("POST", f"/api/v1/statuses/{{id}}/{verb}", scope, returns=Status)(add)
+    route("POST", f"/api/v1/statuses/{{id}}/un{verb}", scope, returns=Status)(remove)
 
+
+_serve_mark("reblog", Mark.BOOST, "write:statuses")
 _serve_mark("favourite", Mark.LIKE, "write:favourites")
 _serve_mark("bookmark", Mark.BOOKMARK, "write:bookmarks")
 _serve_mark("pin", Mark.PIN, "write:accounts")
@@ -41,13 +46,6 @@ async def reblog(call: Call, params: NewBoost, id: int) -> bytes:
     post = await call.scene().original(id)
     visibility = Visibility[params.visibility.upper()]
     return await current_status(call, await marks.boost(call.core, call.viewer, post, visibility))
-
-
-@route("POST", "/api/v1/statuses/{id}/unreblog", "write:statuses", returns=Status)
-async def unreblog(call: Call, id: int) -> bytes:
-    post = await call.scene().original(id)
-    await marks.unboost(call.core, call.viewer, post)
-    return await current_status(call, post.id)
 
 
 @route("GET", "/api/v1/statuses/{id}/favourited_by", "read:accounts", Access.ANYONE, list[Account])

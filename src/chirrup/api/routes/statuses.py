@@ -6,22 +6,15 @@ import msgspec
 from msgspec import Meta
 
 from chirrup.actions import posts
+from chirrup.actions.scheduling import schedule_post
 from chirrup.api.call import Call
-from chirrup.api.params import Id, Language, Params
+from chirrup.api.drafts import NewStatus, scheduled_time
+from chirrup.api.params import Id, Params
 from chirrup.api.routing import Access, route
-from chirrup.model.entities.statuses import Context, Status
-from chirrup.model.posts import Visibility, VisibilityName
+from chirrup.model.entities.statuses import Context, ScheduledStatus, Status
 from chirrup.reads.presenter import status_json, statuses_json
+from chirrup.reads.scheduled import own_scheduled, scheduled_entity
 from chirrup.reads.threads import thread_around
-
-
-class NewStatus(Params, frozen=True):
-    status: str = ""
-    spoiler_text: str = ""
-    visibility: VisibilityName | None = None
-    sensitive: bool | None = None
-    language: Language | None = None
-    in_reply_to_id: Id | None = None
 
 
 class StatusIds(Params, frozen=True):
@@ -33,18 +26,14 @@ async def current_status(call: Call, id: int) -> bytes:
     return await status_json(scene, await scene.one(id))
 
 
-@route("POST", "/api/v1/statuses", "write:statuses", returns=Status)
-async def create_status(call: Call, params: NewStatus) -> bytes:
-    draft = posts.Draft(
-        text=params.status,
-        warning=params.spoiler_text,
-        visibility=Visibility[params.visibility.upper()] if params.visibility else None,
-        sensitive=params.sensitive,
-        language=params.language,
-        reply_to_id=params.in_reply_to_id,
-        app_id=call.app_id,
-    )
+@route("POST", "/api/v1/statuses", "write:statuses", returns=Status | ScheduledStatus)
+async def create_status(call: Call, params: NewStatus) -> bytes | ScheduledStatus:
+    draft = params.new_draft(call.app_id)
     key = call.request.get_header("idempotency-key")
+    if params.scheduled_at:
+        due_at = scheduled_time(params.scheduled_at)
+        id = await schedule_post(call.core, call.viewer, draft, due_at, key)
+        return scheduled_entity(await own_scheduled(call.core, call.viewer.id, id))
     return await current_status(call, await posts.create_post(call.core, call.viewer, draft, key))
 
 

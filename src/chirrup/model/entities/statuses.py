@@ -72,9 +72,7 @@ class Poll(Struct, kw_only=True):
     emojis: tuple[CustomEmoji, ...] = ()
 
 
-QuoteState = Literal[
-    "accepted", "revoked", "deleted", "unauthorized", "blocked_account", "muted_account"
-]
+QuoteState = Literal["accepted", "revoked", "deleted", "blocked_account", "muted_account"]
 
 
 class Quote(Struct):
@@ -111,3 +109,61 @@ class Status(StatusBody, kw_only=True):
 class Context(Struct):
     ancestors: list[Status]
     descendants: list[Status]
+
+
+class StatusSource(Struct):
+    id: str
+    text: str
+    spoiler_text: str
+
+
+class PollTitle(Struct):
+    title: str
+
+
+class EditedPoll(Struct):
+    options: list[PollTitle]
+
+
+class StatusEdit(Struct, kw_only=True):
+    content: str
+    spoiler_text: str
+    sensitive: bool
+    created_at: str
+    account: Account
+    poll: EditedPoll | None
+    media_attachments: tuple[dict[str, Any], ...] = ()
+    emojis: tuple[CustomEmoji, ...] = ()
+
+
+class ScheduledPoll(Struct):
+    options: tuple[str, ...]
+    expires_in: int | None
+    multiple: bool
+    hide_totals: bool
+
+
+class ScheduledParams(Struct, kw_only=True):
+    text: str
+    spoiler_text: str
+    visibility: VisibilityName
+    sensitive: bool | None
+    language: str | None
+    poll: ScheduledPoll | None
+    in_reply_to_id: str | None
+    quoted_status_id: str | None
+    quote_approval_policy: AudienceName | None
+    reply_policy: AudienceName | None
+    media_ids: list[str] | None = None
+    application_id: int = 0  # a number in Mastodon's API, and ids do not fit one
+    scheduled_at: None = None
+    idempotency: None = None
+    with_rate_limit: bool = False
+
+
+class ScheduledStatus(Struct, kw_only=True):
+    id: str
+    scheduled_at: str
+    params: ScheduledParams
+    media_attachments: tuple[dict[str, Any], ...] = ()
+    error: str | None  # why it could not be posted at its time

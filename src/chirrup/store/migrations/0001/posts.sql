@@ -12,6 +12,7 @@ CREATE TABLE posts (
     reply_to_account_id BIGINT,
     thread_id BIGINT,
     quote_of_id BIGINT,
+    quote_of_account_id BIGINT,
     quote_revoked BOOLEAN NOT NULL,
     reply_policy SMALLINT NOT NULL,
     quote_policy SMALLINT NOT NULL,
@@ -56,3 +57,28 @@ CREATE TABLE idempotency_keys (
     result_id BIGINT NOT NULL,
     PRIMARY KEY (account_id, digest)
 ) WITHOUT ROWID;
+
+-- What a post said before each edit.
+CREATE TABLE revisions (
+    post_id BIGINT NOT NULL,
+    number INTEGER NOT NULL,
+    account_id BIGINT NOT NULL,
+    written_at BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    warning TEXT NOT NULL,
+    sensitive BOOLEAN NOT NULL,
+    mentions TEXT,
+    poll TEXT,
+    media_ids TEXT,
+    PRIMARY KEY (post_id, number)
+);
+
+CREATE TABLE scheduled_posts (
+    id BIGINT PRIMARY KEY,
+    account_id BIGINT NOT NULL,
+    due_at BIGINT NOT NULL,
+    draft TEXT NOT NULL,
+    problem TEXT
+);
+CREATE INDEX scheduled_posts_by_account ON scheduled_posts (account_id, id);
+CREATE INDEX scheduled_posts_due ON scheduled_posts (due_at) WHERE problem IS NULL;

@@ -1,0 +1,106 @@
+"""Changing a post after it is published."""
+
+import msgspec
+
+from chirrup.actions.composing import write_content
+from chirrup.actions.polls import replace_poll
+from chirrup.actions.posts import check_author
+from chirrup.actions.publishing import count_on_post
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.model import clock
+from chirrup.model.counters import Counter
+from chirrup.model.drafts import Draft
+from chirrup.model.errors import Forbidden, Invalid, NotFound
+from chirrup.model.events.posts import Edited
+from chirrup.model.posts import Audience, Post, PostView, Revision, Visibility
+from chirrup.model.text import find_entities, tags_in
+from chirrup.model.viewer import Viewer
+from chirrup.reads.posts import POSTS
+from chirrup.store import posts as store
+from chirrup.store import revisions
+from chirrup.timelines.streams import TAG
+
+MAX_EDITS = 100
+
+_CONTENT = ("text", "warning", "sensitive", "language", "mentions", "poll", "media_ids")
+
+
+async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) -> None:
+    """The draft replaces the content; whom the post is for and what it answers stay."""
+    check_author(viewer, post, "edit")
+    edited = msgspec.structs.replace(post)
+    edited.poll = draft.poll.opened(keeping_end_of=post.poll) if draft.poll else None
+    tags = await write_content(core, edited, draft)
+
+    async def work(tx: Transaction) -> None:
+        before = await _locked(tx, post.id)
+        if all(getattr(before, field) == getattr(edited, field) for field in _CONTENT):
+            return
+        number = await revisions.count(tx, post.id)
+        if number >= MAX_EDITS:
+            raise Invalid(f"A post can be edited at most {MAX_EDITS} times")
+        await revisions.REVISIONS.insert(tx, Revision.of(before, number))
+        edited.edited_at = clock.now()
+        await store.POSTS.update(tx, edited, [*_CONTENT, "edited_at"])
+        await _replace_tags(tx, before, tags)
+        await replace_poll(tx, before, edited.poll)
+        tx.expire(POSTS, post.id)
+        added = tuple(mention[0] for mention in edited.mentions if mention not in before.mentions)
+        tx.emit(Edited(post.id, post.account_id, added))
+
+    await core.write(viewer.id, work)
+    await set_policies(core, viewer, post, draft.reply_policy, draft.quote_policy)
+
+
+async def set_policies(
+    core: Core, viewer: Viewer, post: PostView, replies: Audience | None, quotes: Audience | None
+) -> None:
+    """For replies and quotes yet to come. None leaves a policy as it is."""
+    check_author(viewer, post, "set the rules for")
+    changes = {"reply_policy": replies}
+    if post.visibility < Visibility.PRIVATE:
+        changes["quote_policy"] = quotes
+    changes = {name: value for name, value in changes.items() if value is not None}
+
+    async def work(tx: Transaction) -> None:
+        await store.POSTS.update(tx, msgspec.structs.replace(post, **changes), list(changes))
+        tx.expire(POSTS, post.id)
+
+    if changes:
+        await core.write(viewer.id, work)
+
+
+async def revoke_quote(core: Core, viewer: Viewer, quoted: PostView, quoting_id: int) -> None:
+    """The quoted author takes their post out of someone's quote."""
+    if quoted.account_id != viewer.id:
+        raise Forbidden("Only the quoted post's author can revoke a quote")
+
+    async def work(tx: Transaction) -> None:
+        quoting = await _locked(tx, quoting_id)
+        if quoting.quote_of_id != quoted.id:
+            raise NotFound
+        if not quoting.quote_revoked:
+            quoting.quote_revoked = True
+            await store.POSTS.update(tx, quoting, ["quote_revoked"])
+            tx.expire(POSTS, quoting.id)
+            if quoting.visibility < Visibility.PRIVATE:
+                count_on_post(tx, quoted.id, Counter.QUOTES, -1)
+
+    await core.write(viewer.id, work)
+
+
+async def _locked(tx: Transaction, post_id: int) -> Post:
+    await tx.lock(post_id)
+    for post, _ in await store.by_ids(tx, [post_id]):
+        return post
+    raise NotFound
+
+
+async def _replace_tags(tx: Transaction, before: Post, tags: tuple[str, ...]) -> None:
+    old_tags = tags_in(find_entities(before.text))
+    await store.remove_tags(tx, before.id, [tag for tag in old_tags if tag not in tags])
+    added = [tag for tag in tags if tag not in old_tags]
+    await store.add_tags(tx, before, added)
+    for tag in added:
+        tx.expire(TAG.windows, tag)
