@@ -1,7 +1,9 @@
 import re
 
+from chirrup.actions.site import publish_document
 from chirrup.model import clock
 from chirrup.model.accounts import Role
+from chirrup.model.site import DocumentKind
 
 
 async def test_both_versions_describe_the_same_server(start_server):
@@ -64,3 +66,36 @@ async def test_user_info_needs_only_the_profile_scope(server):
     assert (info["preferred_username"], info["sub"]) == ("alice", "http://chirrup.test/@alice")
     assert await alice.do("/oauth/userinfo") == info
     assert (await alice.call("GET", "preferences")).status_code == 403
+
+
+async def test_the_profile_holds_what_was_typed(server):
+    alice = await server.person("alice")
+    fields = [{"name": "Site", "value": "https://example.com"}]
+    changed = await alice.ok("PATCH", "profile", note="I <3 #cats", fields_attributes=fields)
+    assert changed == await alice.get("profile")
+    assert (changed["note"], changed["fields"][0]["value"]) == ("I <3 #cats", "https://example.com")
+    assert "&lt;3" in (await alice.get(f"accounts/{alice.id}"))["note"]
+    assert (await alice.call("PATCH", "profile", note="", show_media=False)).status_code == 422
+    assert await alice.get("profile") == changed
+
+
+async def test_documents_are_missing_until_published_and_terms_keep_their_past(
+    server, advance_clock
+):
+    visitor = server.anonymous
+    assert (await visitor.get("instance/extended_description"))["content"] == ""
+    for path in ("privacy_policy", "terms_of_service", "terms_of_service/2020-01-01"):
+        assert (await visitor.call("GET", f"instance/{path}")).status_code == 404
+
+    await publish_document(server.core, DocumentKind.TERMS, "Old <terms>")
+    old = await visitor.get("instance/terms_of_service")
+    advance_clock(2 * clock.DAY)
+    await publish_document(server.core, DocumentKind.TERMS, "New\r\n\r\nterms")
+    new = await visitor.get("instance/terms_of_service")
+    assert (old["content"], new["content"]) == (
+        "<p>Old &lt;terms&gt;</p>",
+        "<p>New</p><p>terms</p>",
+    )
+    superseded = old | {"effective": False, "succeeded_by": new["effective_date"]}
+    assert await visitor.get(f"instance/terms_of_service/{old['effective_date']}") == superseded
+    assert (await visitor.call("GET", "instance/privacy_policy")).status_code == 404

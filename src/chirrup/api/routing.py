@@ -33,6 +33,7 @@ class Route:
     params: type[Params] | None
     path_fields: dict[str, type]  # an `int` is an id
     returns: Any  # the type of the answer
+    media_type: str
 
 
 _ROUTES: list[Route] = []
@@ -44,15 +45,21 @@ def route(
     scope: str | None = None,
     access: Access = Access.USER,
     returns: Any = None,
+    media_type: str = "application/json",
 ) -> Callable[[H], H]:
-    """`returns` describes the answer of a handler that gives ready JSON."""
+    """`returns` describes the answer of a handler that gives ready JSON.
+
+    A handler that writes something other than JSON names its `media_type`. A handler's docstring
+    is published in the API's description.
+    """
 
     def register(handler: H) -> H:
         hints = typing.get_type_hints(handler)
         fields = {name: hints[name] for name in re.findall(r"\{(\w+)\}", path)}
         answer = returns or hints["return"]
+        params = hints.get("params")
         _ROUTES.append(
-            Route(method, path, handler, access, scope, hints.get("params"), fields, answer)
+            Route(method, path, handler, access, scope, params, fields, answer, media_type)
         )
         return handler
 
