@@ -16,6 +16,24 @@ settings.load_profile("seeded")
 pytest_plugins = ["tests.support.stores"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cluster", action="store_true", help="test on PostgreSQL and Valkey")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests that start PostgreSQL or Valkey belong to the cluster's run, and to no other."""
+    is_cluster = config.getoption("--cluster")
+    other = "embedded" if is_cluster else "cluster"
+    left_out = {
+        item
+        for item in items
+        if item.get_closest_marker(other)
+        or (not is_cluster and {"postgres", "valkey"} & set(item.fixturenames))
+    }
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
 @pytest.fixture
 async def start_server(new_store):
     """Starts a server with these settings. Further calls start more processes on the same data."""

@@ -7,13 +7,16 @@ SQL is written as PostgreSQL spells it, with `$1` for parameters and `x = ANY($1
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from chirrup.backends.caches import Cached
+from chirrup.backends.log import Position as Position
 from chirrup.model.events.base import CacheKey, Entry, Event
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
+
+MOST_REPLICA_LAG = 2.0  # seconds; a replica that is further behind is passed over
 
 # Part of every commit, so these two stand here and not in `store`.
 APPEND_TO_LOG = "INSERT INTO events (id, part, body) VALUES ($1, $2, $3)"
@@ -78,15 +81,11 @@ class Transaction(ABC):
     async def lock(self, *ids: int) -> None:
         """Wait for other transactions that locked any of these ids, so that a check holds."""
 
+    async def lock_tables(self, *tables: str) -> None:  # noqa: B027
+        """Keep other writers, but no readers, out of these tables until the commit."""
+
 
 Work = Callable[[Transaction], Awaitable[T]]
-
-
-class Position(NamedTuple):
-    """A place in one partition of the log. Entries are read in the order of their positions."""
-
-    transaction: int  # orders commits where ids do not; otherwise 0
-    id: int
 
 
 class Database(Reader, Protocol):

@@ -1,16 +1,68 @@
 """Opens the store that the settings name, in this version's format."""
 
+import importlib.util
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TYPE_CHECKING
 
 from chirrup.backends.database import Database
 from chirrup.backends.sqlite.database import SqliteDatabase
+from chirrup.model.errors import Invalid, Unavailable
 from chirrup.model.settings import Settings
 from chirrup.store.schema import migrate
 
+if TYPE_CHECKING:
+    from chirrup.backends.postgres.database import PostgresDatabase
+
+_CLUSTER_MODULES = {"asyncpg": "asyncpg", "glide": "valkey-glide"}
+_SCHEMES = ("postgresql://", "postgres://")
+
+
+def is_cluster(settings: Settings) -> bool:
+    """Refuses settings that name half a cluster, and an installation that cannot join one."""
+    if not (settings.database_url or settings.valkey_url or settings.replica_urls):
+        return False
+    needed = {"DATABASE_URL": settings.database_url, "VALKEY_URL": settings.valkey_url}
+    if unset := [f"CHIRRUP_{name}" for name, value in needed.items() if not value]:
+        raise Invalid(
+            "A cluster needs both CHIRRUP_DATABASE_URL and CHIRRUP_VALKEY_URL. "
+            f"Set {' and '.join(unset)}, or unset every cluster address to run embedded."
+        )
+    for module, package in _CLUSTER_MODULES.items():
+        if not importlib.util.find_spec(module):
+            raise Invalid(
+                f"A cluster needs {package}. In Chirrup's folder, run: pip install '.[cluster]'"
+            )
+    return True
+
+
+def opened_database(settings: Settings) -> AbstractAsyncContextManager[Database]:
+    return opened_postgres(settings) if is_cluster(settings) else _opened_sqlite(settings)
+
 
 @asynccontextmanager
-async def opened_database(settings: Settings) -> AsyncIterator[Database]:
+async def opened_postgres(settings: Settings) -> AsyncIterator["PostgresDatabase"]:
+    from chirrup.backends.postgres.connection import Unreachable
+    from chirrup.backends.postgres.database import PostgresDatabase
+
+    replica_urls = settings.replica_urls.replace(",", " ").split()
+    for name, urls in ("DATABASE_URL", [settings.database_url]), ("REPLICA_URLS", replica_urls):
+        if not all(url.startswith(_SCHEMES) for url in urls):
+            raise Invalid(f"CHIRRUP_{name} must look like postgresql://user:password@host/name")
+    db = PostgresDatabase(settings.database_url, replica_urls)
+    try:
+        try:
+            await migrate(db)
+            await db.start()
+        except Unreachable as error:
+            raise Unavailable(f"Cannot use CHIRRUP_DATABASE_URL: {error.reason}") from error
+        yield db
+    finally:
+        await db.close()
+
+
+@asynccontextmanager
+async def _opened_sqlite(settings: Settings) -> AsyncIterator[Database]:
     db = SqliteDatabase(settings.data)
     try:
         await migrate(db)

@@ -1,0 +1,1 @@
+"""Real PostgreSQL and Valkey servers on loopback, for tests, benchmarks and trying a cluster."""

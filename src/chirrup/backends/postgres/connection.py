@@ -1,0 +1,82 @@
+"""One connection to PostgreSQL, and what its failures mean."""
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+
+import asyncpg
+
+from chirrup.model.errors import Invalid, Unavailable
+
+_CONNECT_SECONDS = 3
+_SETTINGS = {
+    "application_name": "chirrup",
+    "default_transaction_isolation": "read committed",
+    # A process that hangs in a transaction would hold back the log.
+    "idle_in_transaction_session_timeout": "60s",
+    "jit": "off",
+    "standard_conforming_strings": "on",
+}
+
+# The server is gone, going or overwhelmed. `OSError` covers timeouts.
+LOST = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.ReadOnlySQLTransactionError,  # after a failover, the old primary
+)
+_UNSTORABLE = (asyncpg.CharacterNotInRepertoireError, asyncpg.ProgramLimitExceededError)
+
+
+class Connection(asyncpg.Connection):  # type: ignore[type-arg]
+    can_finish = False  # whether the statements that end a write have been prepared
+
+
+async def connect(url: str, settings: Mapping[str, str] = {}) -> Connection:
+    try:
+        connection = await asyncpg.connect(
+            url,
+            timeout=_CONNECT_SECONDS,
+            connection_class=Connection,
+            server_settings={**_SETTINGS, **settings},
+            statement_cache_size=500,
+            max_cached_statement_lifetime=0,
+        )
+        await connection.set_type_codec(
+            "numeric", schema="pg_catalog", encoder=str, decoder=_number, format="text"
+        )
+    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
+        raise Unreachable(error) from error
+    return connection
+
+
+class Unreachable(Unavailable):
+    """Its cause may name hosts and users, so it is for the operator and not for the message."""
+
+    def __init__(self, cause: BaseException) -> None:
+        super().__init__("The database is not answering. Try again in a moment.")
+        self.reason = str(cause) or type(cause).__name__
+
+
+def explained(error: Exception, connection: Connection) -> Exception:
+    """The refusal that an error of the driver amounts to, or the error itself."""
+    if isinstance(error, _UNSTORABLE):
+        return Invalid("The text holds a NUL character, or is too long to be stored")
+    if isinstance(error, LOST) or connection.is_closed():
+        return Unreachable(error)
+    return error
+
+
+async def hang_up(connection: Connection) -> None:
+    """Lets a query that timed out be cancelled first, if the server still listens."""
+    with contextlib.suppress(Exception):
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            await connection.close()
+    connection.terminate()
+
+
+def _number(text: str) -> int | float:
+    """A sum of BIGINTs comes back as it does from SQLite."""
+    return float(text) if "." in text else int(text)

@@ -1,0 +1,42 @@
+"""The log in SQLite: one partition, in the order of its ids."""
+
+import asyncio
+from collections.abc import Set
+from contextlib import AsyncExitStack
+
+from chirrup.backends.database import Database
+from chirrup.backends.log import Logged, Position, Positions
+
+_POLL_SECONDS = 0.05
+_ONLY_PART = frozenset({0})
+
+
+class SqliteLog:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._claim = AsyncExitStack()
+        self._is_held = False
+
+    async def read(self, after: Positions, limit: int) -> list[Logged]:
+        return [(0, *each) for each in await self._db.read_log(0, after[0], limit)]
+
+    async def oldest_unread(self, after: Positions) -> int | None:
+        ids = await self._db.column("SELECT MIN(id) FROM events WHERE id > $1", after[0].id)
+        return next(iter(ids))  # type: ignore[no-any-return]
+
+    async def position_before(self, id: int) -> Position:
+        return Position(0, max(0, id - 1))
+
+    async def wait(self, after: Positions, seconds: float) -> None:
+        await asyncio.sleep(min(seconds, _POLL_SECONDS))
+
+    async def share(self) -> Set[int]:
+        return _ONLY_PART
+
+    async def hold(self, parts: Set[int]) -> Set[int]:
+        if not (parts and self._is_held):
+            await self._claim.aclose()
+            self._is_held = bool(parts) and await self._claim.enter_async_context(
+                self._db.claim("log")
+            )
+        return _ONLY_PART if self._is_held else frozenset()
