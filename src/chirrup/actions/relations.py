@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from chirrup.actions.lists import leave_lists
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
@@ -110,6 +111,8 @@ async def untie(tx: Transaction, account_id: int, kind: Tie, target_id: int) -> 
     if relation:
         _note_change(tx, relation, -1)
         tx.emit(Unrelated(kind, account_id, target_id))
+        if kind == Tie.FOLLOW:
+            await leave_lists(tx, account_id, target_id)
     return relation
 
 

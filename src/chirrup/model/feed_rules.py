@@ -4,10 +4,11 @@ Each rule takes the post and, for a boost, the post boosted.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
+from chirrup.model.lists import ListView
 from chirrup.model.posts import Post, PostView, Visibility
 from chirrup.model.viewer import Viewer
 
@@ -35,17 +36,33 @@ def is_welcome(viewer: Viewer, post: PostView, original: PostView | None = None)
 
 def belongs_in_home(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
     author_id = post.account_id
-    if author_id != viewer.id:
-        if author_id not in viewer.following:
+    is_from_source = author_id == viewer.id or (
+        author_id in viewer.followed_in_home
+        and (not post.reply_to_id or _answers_one_of(viewer.following, viewer, post))
+        and (not (original or viewer.languages) or _suits_follow(viewer, post, original))
+    )
+    return (is_from_source or _has_followed_tag(viewer, post)) and is_welcome(
+        viewer, post, original
+    )
+
+
+def belongs_in_list(
+    view: ListView, viewer: Viewer, post: PostView, original: PostView | None
+) -> bool:
+    author_id = post.account_id
+    if author_id not in view.members or post.visibility == Visibility.DIRECT:
+        return False
+    if post.reply_to_id:
+        policy = view.replies_policy
+        shown = (
+            viewer.following if policy == "followed" else view.members if policy == "list" else ()
+        )
+        if not _answers_one_of(shown, viewer, post):
             return False
-        if original:
-            if author_id in viewer.hiding_boosts:
-                return False
-        elif post.reply_to_id and not _answers_someone_known(viewer, post):
-            return False
-        if viewer.languages and not _is_in_wanted_language(viewer, post):
-            return False
-    return not viewer.avoiding or is_welcome(viewer, post, original)
+    return (
+        author_id == viewer.id
+        or (author_id in viewer.following and _suits_follow(viewer, post, original))
+    ) and is_welcome(viewer, post, original)
 
 
 def is_listed(post: Post) -> bool:
@@ -70,11 +87,23 @@ def is_repeat(boost_id: int, showings: list[int]) -> bool:
     return earlier > 0 and boost_id - showings[earlier - 1] < REPEAT_SPAN
 
 
-def _answers_someone_known(viewer: Viewer, reply: PostView) -> bool:
+def _answers_one_of(account_ids: Container[int], viewer: Viewer, reply: PostView) -> bool:
+    """An answer to the reader, or to its own author, always counts."""
     answered = reply.reply_to_account_id
-    return answered in (viewer.id, reply.account_id) or answered in viewer.following
+    return answered in (viewer.id, reply.account_id) or answered in account_ids
 
 
-def _is_in_wanted_language(viewer: Viewer, post: PostView) -> bool:
+def _suits_follow(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    """Whether it passes what the reader chose about this follow: boosts, and languages."""
+    if original and post.account_id in viewer.hiding_boosts:
+        return False
     wanted = viewer.languages.get(post.account_id)
     return not wanted or post.language is None or post.language in wanted
+
+
+def _has_followed_tag(viewer: Viewer, post: PostView) -> bool:
+    return (
+        post.visibility == Visibility.PUBLIC
+        and not viewer.followed_tags.isdisjoint(post.tags)
+        and post.account_id not in viewer.kept_from_home
+    )

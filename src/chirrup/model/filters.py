@@ -1,17 +1,125 @@
 """Keyword filters. The server says which of them a post matches; the app hides or warns."""
 
-from typing import Literal
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import msgspec
 
+from chirrup.model import clock
+from chirrup.model.entities import filters as entities
+from chirrup.model.entities.filters import FilterAction, FilterContext
+from chirrup.model.keywords import Matcher, Term, fold
 from chirrup.model.posts import PostView
 
-FilterContext = Literal["home", "notifications", "public", "thread", "account"]
+MAX_FILTERS = 200
+MAX_KEYWORDS = 2000  # in all of an account's filters together
+MAX_FILTERED_POSTS = 2000  # likewise
+MAX_TITLE = 256
+MAX_KEYWORD = 256
+
+_MOST_POSTS_REMEMBERED = 200
+
+
+class Keyword(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    id: int
+    text: str
+    whole_word: bool
+
+
+class FilteredPost(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    id: int
+    post_id: int
+
+
+class Filter(msgspec.Struct, array_like=True):
+    account_id: int
+    id: int
+    title: str = ""
+    context: tuple[FilterContext, ...] = ()
+    action: FilterAction = "warn"
+    expires_at: int | None = None
+    keywords: tuple[Keyword, ...] = ()
+    posts: tuple[FilteredPost, ...] = ()
+
+    def summary(self) -> entities.Filter:
+        expires_at = clock.iso(self.expires_at) if self.expires_at else None
+        return entities.Filter(str(self.id), self.title, self.context, expires_at, self.action)
+
+
+class _Index:
+    """From a post to the filters that it matches, each named by its position."""
+
+    def __init__(self, keywords: tuple[tuple[Keyword, ...], ...]) -> None:
+        self.holders: dict[Term, list[tuple[int, str]]] = {}
+        for position, own in enumerate(keywords):
+            for keyword in own:
+                term = (fold(keyword.text), keyword.whole_word)
+                self.holders.setdefault(term, []).append((position, keyword.text))
+        self.matcher = Matcher(self.holders)
+        self.clean: dict[int, int | None] = {}  # posts without a keyword, and their `edited_at`
+
+    def terms_in(self, post: PostView) -> frozenset[Term]:
+        if self.clean.get(post.id, 0) == post.edited_at:
+            return frozenset()
+        found = self.matcher.found_in(post)
+        if not found:
+            if len(self.clean) >= _MOST_POSTS_REMEMBERED:
+                self.clean.clear()
+            self.clean[post.id] = post.edited_at
+        return found
+
+
+# A reader is loaded anew with each follow, and in a cluster more often. Its index outlives that.
+_index_of = lru_cache(maxsize=128)(_Index)
 
 
 class Filters(msgspec.Struct, array_like=True, dict=True):
-    """One reader's filters."""
+    """One reader's filters, the expired ones too."""
+
+    each: list[Filter]
+
+    def matching(self, posts: Sequence[PostView]) -> list[int]:
+        """The ids of the posts for which `results` may be other than empty."""
+        index, chosen = self._index, self._chosen_posts
+        clean = index.clean
+        return [
+            post.id
+            for post in posts
+            if post.id in chosen
+            or (clean.get(post.id, 0) != post.edited_at and index.terms_in(post))
+        ]
 
     def results(self, post: PostView) -> bytes:
         """The JSON array for a status's `filtered`."""
-        return b"[]"
+        terms = self._index.terms_in(post)
+        chosen_in = self._chosen_posts.get(post.id, ())
+        if not (terms or chosen_in):
+            return b"[]"
+        matches: dict[int, list[str]] = {position: [] for position in chosen_in}
+        for term in terms:
+            for position, keyword in self._index.holders[term]:
+                matches.setdefault(position, []).append(keyword)
+        now = clock.now()
+        return msgspec.json.encode(
+            [
+                entities.FilterResult(
+                    self.each[position].summary(),
+                    sorted(keywords) or None,
+                    [str(post.id)] if position in chosen_in else None,
+                )
+                for position, keywords in sorted(matches.items())
+                if (expires_at := self.each[position].expires_at) is None or now < expires_at
+            ]
+        )
+
+    @cached_property
+    def _index(self) -> _Index:
+        return _index_of(tuple([filter.keywords for filter in self.each]))
+
+    @cached_property
+    def _chosen_posts(self) -> dict[int, list[int]]:
+        positions: dict[int, list[int]] = {}
+        for position, filter in enumerate(self.each):
+            for chosen in filter.posts:
+                positions.setdefault(chosen.post_id, []).append(position)
+        return positions

@@ -25,20 +25,21 @@ async def between(db: Reader, account_id: int, other_ids: Sequence[int]) -> list
 
 
 async def chosen_by(db: Reader, account_ids: Sequence[int]) -> list[Row]:
-    """The account, kind, target, `hide_boosts` and `languages` of each relation."""
+    """The account, kind, target and options of each follow, block and mute."""
     return await db.fetch(
-        """SELECT account_id, kind, target_id, hide_boosts, languages FROM relations
-        WHERE account_id = ANY($1)""",
+        f"""SELECT account_id, kind, target_id, hide_boosts, languages, expires_at FROM relations
+        WHERE account_id = ANY($1) AND kind IN ({Tie.FOLLOW}, {Tie.BLOCK}, {Tie.MUTE})""",
         account_ids,
     )
 
 
-async def blockers(db: Reader, target_ids: Sequence[int]) -> list[tuple[int, int]]:
-    """The target and the blocker of each block."""
-    return await db.fetch(
-        f"""SELECT target_id, account_id FROM relations
-        WHERE target_id = ANY($1) AND kind = {Tie.BLOCK}""",
-        target_ids,
+async def targets_among(db: Reader, account_id: int, kind: Tie, ids: Sequence[int]) -> list[int]:
+    return await db.column(
+        """SELECT target_id FROM relations
+        WHERE account_id = $1 AND kind = $2 AND target_id = ANY($3)""",
+        account_id,
+        kind,
+        ids,
     )
 
 

@@ -1,4 +1,4 @@
-"""Home, public, hashtag and account timelines."""
+"""Home, list, public, hashtag and account timelines."""
 
 from typing import Annotated
 
@@ -10,6 +10,7 @@ from chirrup.api.routing import Access, route
 from chirrup.model.entities.statuses import Status
 from chirrup.reads import timelines
 from chirrup.reads.account_posts import Choice, account_timeline
+from chirrup.reads.feeds import read_feed
 
 Tags = Annotated[tuple[str, ...], Meta(max_length=20)]
 
@@ -39,29 +40,25 @@ async def home(call: Call, params: Paging) -> bytes:
     return await posts_page(call, scene, await timelines.home_timeline(scene, params.span()))
 
 
+@route("GET", "/api/v1/timelines/list/{id}", "read:lists", returns=list[Status])
+async def list_timeline(call: Call, params: Paging, id: int) -> bytes:
+    return await _page(call, await timelines.of_list(call.core, call.viewer, id), params)
+
+
 @route("GET", "/api/v1/timelines/public", "read:statuses", Access.ANYONE, list[Status])
 async def public(call: Call, params: PublicPaging) -> bytes:
     if params.remote:
         return b"[]"
-    scene = call.scene()
-    page = await timelines.public_timeline(scene, params.span(), only_media=params.only_media)
-    return await posts_page(call, scene, page)
+    return await _page(call, timelines.public(only_media=params.only_media), params)
 
 
 @route("GET", "/api/v1/timelines/tag/{name}", "read:statuses", Access.ANYONE, list[Status])
 async def hashtag(call: Call, params: TagPaging, name: str) -> bytes:
     if params.remote:
         return b"[]"
-    scene = call.scene()
-    page = await timelines.tag_timeline(
-        scene,
-        params.span(),
-        (name, *params.any),
-        params.all,
-        params.none,
-        only_media=params.only_media,
-    )
-    return await posts_page(call, scene, page)
+    any_of = (name, *params.any)
+    timeline = timelines.tagged(any_of, params.all, params.none, only_media=params.only_media)
+    return await _page(call, timeline, params)
 
 
 @route("GET", "/api/v1/accounts/{id}/statuses", "read:statuses", Access.ANYONE, list[Status])
@@ -75,3 +72,8 @@ async def account_statuses(call: Call, params: AccountPaging, id: int) -> bytes:
         params.pinned,
     )
     return await posts_page(call, scene, await account_timeline(scene, id, params.span(), choice))
+
+
+async def _page(call: Call, timeline: timelines.Timeline, params: Paging) -> bytes:
+    scene = call.scene()
+    return await posts_page(call, scene, await read_feed(scene, *timeline, params.span()))

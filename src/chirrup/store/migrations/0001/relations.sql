@@ -13,3 +13,12 @@ CREATE TABLE relations (
 CREATE INDEX relations_by_target ON relations (target_id, kind, id, account_id);
 CREATE INDEX relations_notifying ON relations (target_id, account_id) WHERE kind = 1 AND notify;
 CREATE INDEX relations_expiring ON relations (expires_at) WHERE expires_at IS NOT NULL;
+
+-- What an account has written down about another, for itself alone.
+CREATE TABLE private_notes (
+    account_id BIGINT NOT NULL,
+    target_id BIGINT NOT NULL,
+    note TEXT NOT NULL,
+    PRIMARY KEY (account_id, target_id)
+);
+CREATE INDEX private_notes_by_target ON private_notes (target_id);

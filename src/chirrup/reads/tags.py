@@ -1,0 +1,138 @@
+"""Hashtags with their recent use, and those that an account follows or features."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache, partial
+from operator import attrgetter
+
+from chirrup.backends.caches import Cached
+from chirrup.core import Core
+from chirrup.model import clock, markup
+from chirrup.model.entities.tags import FeaturedTag, Tag, TagHistory
+from chirrup.model.errors import NotFound
+from chirrup.model.ids import first_id_at, time_of
+from chirrup.model.paging import Page, Span
+from chirrup.model.tags import HISTORY_DAYS, MOST_CHOSEN, ChosenTag, TagUse, tag_name
+from chirrup.model.text import find_entities, tag_key, tags_in
+from chirrup.model.viewer import Viewer
+from chirrup.reads.accounts import active_account
+from chirrup.reads.paging import fill_page
+from chirrup.store import tags as store
+
+DailyUse = dict[int, tuple[int, int]]  # posts and authors, by the day since the epoch
+
+# A tag with more posts than this in its history is counted once a minute, not on every request.
+_BUSY = 50
+_MOST_SUGGESTED = 10
+
+
+async def tag_named(core: Core, viewer: Viewer, given: str) -> Tag:
+    """Every hashtag exists, used or not."""
+    if (name := tag_name(given)) is None:
+        raise NotFound
+    [tag] = await describe(core, viewer, {tag_key(name): name})
+    return tag
+
+
+async def describe(core: Core, viewer: Viewer, names: Mapping[str, str]) -> list[Tag]:
+    """`names` has each tag's key, and a spelling for a tag that no public post has spelled."""
+    if not names:
+        return []
+    rows = await store.overview(core.db, list(names), _history_floor(), _BUSY)
+    spelled = {key: _spellings(text).get(key) for key, text, _ in rows if text}
+    minute = clock.now() // clock.MINUTE
+    busy = await core.load(_BUSY_TAGS, [f"{minute} {key}" for key, _, is_busy in rows if is_busy])
+    use = await _count(core, [key for key, text, is_busy in rows if text and not is_busy])
+    use |= {key.partition(" ")[2]: days for key, days in busy.items()}
+    today = clock.now() // clock.DAY
+    tags = []
+    for key, given in names.items():
+        name = spelled.get(key) or given
+        history = _history(today, use[key]) if key in use else _empty_history(today)
+        tags.append(Tag(key, name, markup.tag_url(core.settings.url, name), history))
+    if viewer.id:
+        featured = await store.chosen_keys(core.db, viewer.id, TagUse.FEATURE)
+        for tag in tags:
+            tag.following, tag.featuring = tag.id in viewer.followed_tags, tag.id in featured
+    return tags
+
+
+async def followed_tags(core: Core, viewer: Viewer, span: Span) -> Page[Tag]:
+    async def select(chosen: list[ChosenTag]) -> tuple[list[Tag], list[int]]:
+        tags = await describe(core, viewer, {each.tag: each.name for each in chosen})
+        return tags, [each.id for each in chosen]
+
+    chosen = partial(store.chosen, core.db, viewer.id, TagUse.FOLLOW)
+    return await fill_page(span, chosen, attrgetter("id"), select)
+
+
+async def featured_tags(core: Core, viewer: Viewer, account_id: int) -> list[FeaturedTag]:
+    """The most used first. They count public posts only, also for their owner."""
+    await active_account(core, account_id)
+    if account_id in viewer.blocked_by:
+        return []
+    chosen = await chosen_to_feature(core, account_id)
+    counts: dict[str, int] = defaultdict(int)
+    last_days = {}
+    for key, count, newest in await store.use_by(core.db, account_id, [c.tag for c in chosen]):
+        counts[key], last_days[key] = count, clock.iso_date(time_of(newest))
+    url = partial(markup.tag_url, core.settings.url)
+    return [
+        FeaturedTag(
+            str(each.id), each.name, url(each.name), str(counts[each.tag]), last_days.get(each.tag)
+        )
+        for each in sorted(chosen, key=lambda each: -counts[each.tag])
+    ]
+
+
+async def chosen_to_feature(core: Core, account_id: int) -> list[ChosenTag]:
+    span = Span(MOST_CHOSEN[TagUse.FEATURE])
+    return await store.chosen(core.db, account_id, TagUse.FEATURE, span)
+
+
+async def tags_to_feature(core: Core, viewer: Viewer) -> list[Tag]:
+    """The reader's most used, of those not featured yet."""
+    limit = _MOST_SUGGESTED + MOST_CHOSEN[TagUse.FEATURE]
+    keys = await store.most_used_by(core.db, viewer.id, limit)
+    tags = await describe(core, viewer, {key: key for key in keys})
+    return [tag for tag in tags if not tag.featuring][:_MOST_SUGGESTED]
+
+
+def _spellings(text: str) -> dict[str, str]:
+    return tags_in(find_entities(text))
+
+
+def _history_floor() -> int:
+    first_day = clock.now() // clock.DAY - HISTORY_DAYS + 1
+    return first_id_at(first_day * clock.DAY) - 1
+
+
+def _history(today: int, use: DailyUse) -> list[TagHistory]:
+    return [
+        TagHistory(unused.day, *map(str, use[today - age])) if today - age in use else unused
+        for age, unused in enumerate(_empty_history(today))
+    ]
+
+
+@lru_cache(maxsize=1)
+def _empty_history(today: int) -> list[TagHistory]:
+    starts = [(today - age) * clock.DAY // clock.SECOND for age in range(HISTORY_DAYS)]
+    return [TagHistory(str(start), "0", "0") for start in starts]
+
+
+async def _count(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+    use: dict[str, DailyUse] = {}
+    if keys:
+        for key, day, posts, authors in await store.daily_use(core.db, keys, _history_floor()):
+            use.setdefault(key, {})[day] = (posts, authors)
+    return use
+
+
+async def _load_busy(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+    tags = {key: key.partition(" ")[2] for key in keys}
+    use = await _count(core, list(tags.values()))
+    return {key: use.get(tag, {}) for key, tag in tags.items()}
+
+
+# Keyed by the minute and the tag.
+_BUSY_TAGS = Cached("tag_use", DailyUse, _load_busy, megabytes=1, weigh=lambda use: 1000)

@@ -1,0 +1,115 @@
+import pytest
+
+from chirrup.model import clock
+from chirrup.reads import tags as reads
+from tests.support.server import URL, ids
+from tests.support.standing import suspend
+
+
+def names(tags):
+    return [tag["name"] for tag in tags]
+
+
+async def use_of(reader, name):
+    history = (await reader.get(f"tags/{name}"))["history"]
+    return [(int(day["uses"]), int(day["accounts"])) for day in history]
+
+
+async def test_only_public_posts_come_by_a_followed_tag(server):
+    ada, bob, eve = await server.people("ada bob eve")
+    await ada.do("tags/Cats/follow")
+    public = await eve.post("#CATS")
+    for visibility in ("unlisted", "private", "direct"):
+        await eve.post("#cats @ada", visibility=visibility)
+    await bob.act("reblog", public)
+
+    assert ids(await ada.home()) == ids([public])
+    assert [post["account"]["id"] for post in await bob.home()] == [bob.id]
+    await ada.act("mute", eve)
+    assert await ada.home() == []
+    await ada.act("unmute", eve)
+    await ada.do("tags/cats/unfollow")
+    assert await ada.home() == []
+
+
+@pytest.mark.parametrize("threshold", [0, 100])
+async def test_sources_of_unequal_depth_merge_with_each_post_once(start_server, threshold):
+    server = await start_server(celebrity_threshold=threshold, window_size=4)
+    ada, bob, eve = await server.people("ada bob eve")
+    await ada.follow(bob)
+    for name in ("cats", "dogs"):
+        await ada.do(f"tags/{name}/follow")
+    await ada.home()
+    posts = [await bob.post("#cats"), *[await eve.post("#cats #dogs") for _ in range(6)]]
+    await bob.act("reblog", posts[-1])
+    await server.settle()
+
+    assert ids(await ada.scroll("timelines/home", limit=3)) == ids(posts[::-1])
+
+
+async def test_following_a_tag_can_be_repeated_in_any_spelling(server):
+    ada, bob = await server.people("ada bob")
+    for name in ("Vidéo", "VIDEO", "ล่ม", "ลม"):
+        assert (await ada.do(f"tags/{name}/follow"))["following"]
+
+    assert names(await ada.scroll("followed_tags", limit=2)) == ["ลม", "ล่ม", "Vidéo"]
+    assert (await bob.get("tags/video"))["following"] is False
+    assert "following" not in await server.anonymous.get("tags/video")
+    assert (await ada.call("POST", "tags/no spaces/follow")).status_code == 422
+    assert (await ada.call("GET", "tags/123")).status_code == 404
+
+
+async def test_history_counts_public_posts_of_active_accounts(server, advance_clock):
+    advance_clock(clock.DAY - clock.now() % clock.DAY)
+    ada, bob, eve = await server.people("ada bob eve")
+    await ada.post("#VIDEO", visibility="private")
+    await ada.post("#Vidéo")
+    advance_clock(2 * clock.DAY)
+    for author in (bob, bob, eve):
+        await author.post("#video")
+
+    tag = await ada.get("tags/video")
+    assert (tag["name"], tag["url"]) == ("Vidéo", f"{URL}/tags/Vid%C3%A9o")
+    assert tag["history"][0]["day"] == str(clock.now() // clock.DAY * 86_400)
+    assert await use_of(ada, "video") == [(3, 2), (0, 0), (1, 1), *[(0, 0)] * 4]
+    await suspend(bob)
+    assert (await use_of(ada, "video"))[0] == (1, 1)
+
+
+async def test_a_busy_tag_is_counted_anew_each_minute(server, advance_clock, monkeypatch):
+    monkeypatch.setattr(reads, "_BUSY", 1)
+    advance_clock(clock.DAY - clock.now() % clock.DAY)
+    ada = await server.person("ada")
+    for count in (1, 2, 3):
+        await ada.post("#busy")
+        advance_clock(clock.MINUTE)
+        assert (await use_of(ada, "busy"))[0] == (count, 1)
+
+
+async def test_featured_tags_count_public_posts_only(server):
+    ada, bob = await server.people("ada bob")
+    for text in ("#Art #tea", "#art", "#Bikes"):
+        post = await ada.post(text)
+    await ada.post("#art #secret", visibility="private")
+    await bob.post("#art")
+
+    art = await ada.do("featured_tags", name="#Art")
+    assert await ada.do("featured_tags", name="art") == art
+    assert (art["statuses_count"], art["last_status_at"]) == ("2", post["created_at"][:10])
+    assert names(await ada.get("featured_tags/suggestions")) == ["Bikes", "tea"]
+    assert (await ada.do("tags/secret/feature"))["featuring"]
+    first, secret = await server.anonymous.get(f"accounts/{ada.id}/featured_tags")
+    assert (first, secret["statuses_count"], secret["last_status_at"]) == (art, "0", None)
+
+    assert (await bob.call("DELETE", f"featured_tags/{art['id']}")).status_code == 404
+    await ada.act("block", bob)
+    assert await bob.get(f"accounts/{ada.id}/featured_tags") == []
+    await ada.ok("DELETE", f"featured_tags/{art['id']}")
+    await ada.do("tags/secret/unfeature")
+    assert await ada.get("featured_tags") == []
+
+
+async def test_at_most_ten_tags_are_featured(server):
+    ada = await server.person("ada")
+    answers = [await ada.call("POST", "featured_tags", name=f"t{n}") for n in range(11)]
+    assert [answer.status_code for answer in answers] == [200] * 10 + [422]
