@@ -15,6 +15,8 @@ from chirrup.model.discovery import import_all
 Handler = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=Handler)
 
+JSON = "application/json"
+
 
 class Access(Enum):
     USER = auto()  # needs an account's token
@@ -35,6 +37,14 @@ class Route:
     returns: Any  # the type of the answer
     media_type: str
 
+    @property
+    def name(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def subject(self) -> str:
+        return self.handler.__module__.rpartition(".")[2]
+
 
 _ROUTES: list[Route] = []
 
@@ -45,7 +55,7 @@ def route(
     scope: str | None = None,
     access: Access = Access.USER,
     returns: Any = None,
-    media_type: str = "application/json",
+    media_type: str = JSON,
 ) -> Callable[[H], H]:
     """`returns` describes the answer of a handler that gives ready JSON.
 

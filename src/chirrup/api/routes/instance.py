@@ -5,15 +5,15 @@ from typing import Any
 import msgspec
 
 from chirrup import __version__
-from chirrup.actions.marks import MAX_PINS
 from chirrup.api.call import Call
 from chirrup.api.routing import Access, route
 from chirrup.core import Core
-from chirrup.model import accounts, clock
+from chirrup.model import accounts, clock, polls
 from chirrup.model.entities import instance as entities
 from chirrup.model.entities.accounts import Account
 from chirrup.model.settings import Settings
 from chirrup.model.text import URL_LENGTH
+from chirrup.reads.account_posts import MAX_PINS
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.site import current_rules, latest_census
 from chirrup.store.accounts import first_admin_id
@@ -145,7 +145,9 @@ def _limits(settings: Settings) -> entities.Limits:
         ),
         statuses=entities.StatusLimits(settings.max_characters, 0, URL_LENGTH),
         media_attachments=entities.MediaLimits(),
-        polls=entities.PollLimits(4, 50, 300, 2_629_746),
+        polls=entities.PollLimits(
+            polls.MAX_OPTIONS, polls.MAX_OPTION_LENGTH, polls.MIN_SECONDS, polls.MAX_SECONDS
+        ),
     )
 
 
