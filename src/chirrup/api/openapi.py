@@ -2,6 +2,7 @@
 
 import inspect
 from collections import Counter
+from types import UnionType
 from typing import Any
 
 import msgspec
@@ -42,15 +43,17 @@ class Error(msgspec.Struct):
 
 def describe_api(base_url: str) -> Schema:
     routes = sorted(all_routes(), key=lambda route: route.path)
-    # Apart, because a parameter's type may have the name of an entity.
-    (error, *answers), schemas = msgspec.json.schema_components(
-        [Error, *(route.returns for route in routes)], ref_template=_REFERENCE
-    )
+    kinds = [Error, *(kind for route in routes for kind in _alternatives(route.returns))]
+    described, schemas = msgspec.json.schema_components(kinds, ref_template=_REFERENCE)
+    schema_of = dict(zip(kinds, described, strict=True))
+    error = schema_of[Error]
     for schema in schemas.values():
         schema.pop("description", None)  # a class's docstring is for readers of the code
     uses = Counter(route.handler.__name__ for route in routes)
     paths: dict[str, Schema] = {}
-    for route, answer in zip(routes, answers, strict=True):
+    for route in routes:
+        answers = [schema_of[kind] for kind in _alternatives(route.returns)]
+        answer = {"anyOf": answers} if answers[1:] else answers[0]
         name = route.handler.__name__
         operation = _operation(route, answer, name if uses[name] == 1 else _name_by_path(route))
         paths.setdefault(route.path, {})[route.method.lower()] = operation
@@ -68,6 +71,11 @@ def describe_api(base_url: str) -> Schema:
             "securitySchemes": {"OAuth2": _oauth(base_url)},
         },
     }
+
+
+def _alternatives(answer: Any) -> tuple[Any, ...]:
+    """msgspec describes no union of untagged structs, so each is described alone."""
+    return answer.__args__ if isinstance(answer, UnionType) else (answer,)
 
 
 def _operation(route: Route, answer: Schema, name: str) -> Schema:
