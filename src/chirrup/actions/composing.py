@@ -7,7 +7,7 @@ from chirrup.core import Core
 from chirrup.model.accounts import AccountView
 from chirrup.model.drafts import Draft
 from chirrup.model.errors import Forbidden, Invalid
-from chirrup.model.lengths import check_length
+from chirrup.model.lengths import check_length, check_size
 from chirrup.model.policy import can_quote, can_reply
 from chirrup.model.posts import Audience, Post, Visibility
 from chirrup.model.text import count_characters, find_entities, post_length, tags_in
@@ -54,6 +54,7 @@ async def write_content(core: Core, post: Post, draft: Draft) -> tuple[str, ...]
     post.text, post.warning = draft.text.replace("\r\n", "\n").strip(), draft.warning.strip()
     if not (post.text or post.quote_of_id):
         raise Invalid("Text can't be blank")
+    check_size("Text", post.text + post.warning, core.settings.max_characters)
     entities = find_entities(post.text)
     length = post_length(post.text, entities) + count_characters(post.warning)
     check_length("Text", post.text + post.warning, length, core.settings.max_characters)

@@ -1,0 +1,93 @@
+"""The embedded server's benchmarks. Each suite starts from a fresh copy of the network."""
+
+import contextlib
+import shutil
+from functools import cached_property
+
+from bench import core_requests
+from bench.load import Request
+from bench.network import CELEBRITY, OMNIVORE, Network
+from bench.processes import chirrup_server, run_chirrup
+from bench.report import print_row
+from bench.session import HOME, Session
+
+_THRESHOLDS = {"Pull": 0, "Hybrid, at 200 followers": 200, "Push": 10**9}
+
+
+class Bench:
+    def __init__(self, report, folder, options):
+        self.report = report
+        self.options = options
+        self.folder = folder
+        self._loaded = folder / f"network-{options.seed}"
+        self._tokens = self._loaded / "tokens.txt"
+        if not self._tokens.exists():
+            settings = {"data": self._loaded}
+            self._loaded.mkdir(parents=True, exist_ok=True)
+            seconds = self.network.load(settings, folder)
+            print(f"Importing the 1.76 million follows took {seconds:.1f} s.")
+            self._tokens.write_text(run_chirrup(settings, "token", *self.network.readers))
+
+    @cached_property
+    def network(self):
+        return Network(self.options.seed)
+
+    def fresh_copy(self):
+        shutil.rmtree(self.folder / "run", ignore_errors=True)
+        return {"data": shutil.copytree(self._loaded, self.folder / "run")}
+
+    @contextlib.contextmanager
+    def session(self, settings):
+        options = self.options
+        with chirrup_server(settings) as target:
+            target.settled_cpu_seconds()
+            tokens = self._tokens.read_text().split()
+            yield Session(target, tokens, options.seconds, options.seed, options.visibility)
+
+
+def run_scenarios(report, session, scenarios, only):
+    for scenario in scenarios:
+        if not only or scenario.__name__ in only:
+            for row in scenario(session):
+                report.row(*row)
+
+
+def core(bench):
+    with bench.session(bench.fresh_copy()) as session:
+        print(f"The server was ready in {session.target.start_seconds:.2f} s.")
+        bench.report.heading("Common requests")
+        run_scenarios(bench.report, session, core_requests.SCENARIOS, bench.options.only)
+
+
+def fan_out(bench):
+    """Posting comes after reading, so every reader has an inbox to deliver to."""
+    names = ("first_home", "home", "mixed", "post")
+    print("\n### Push, pull and hybrid, in bare HTTP\n")
+    print_row(["Fan-out", "First home page", "Warm home page", "Home with 5% writes", "Post"])
+    print_row(["---", *["--:"] * len(names)])
+    for label, threshold in _THRESHOLDS.items():
+        with bench.session(bench.fresh_copy() | {"celebrity_threshold": threshold}) as session:
+            results = (row[1] for name in names for row in getattr(core_requests, name)(session))
+            print_row([label, *(f"{bench.report.times_bare(each):.1f}" for each in results)])
+
+
+def extremes(bench):
+    settings, report = bench.fresh_copy(), bench.report
+    bench.network.add_celebrity(settings, bench.folder)
+    celebrity, omnivore = run_chirrup(settings, "token", CELEBRITY, OMNIVORE).split()
+    for label, threshold in (
+        ("default", {}),
+        ("hybrid at 10,000", {"celebrity_threshold": 10_000}),
+    ):
+        with bench.session(settings | threshold) as session:
+            report.heading(f"A million followers, and 5,000 follows ({label})")
+            session.once(session.reads(HOME))
+            count = session.seconds * 3000
+            report.row("Home page, following 5,000", session.warm([Request(HOME, omnivore)] * 64))
+            report.row("Post by anyone", session.once(session.posts(count)), 7)
+            posts = session.posts(count, [celebrity])
+            report.row("Post to a million followers", session.once(posts), 7)
+            report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
+
+
+SUITES = {suite.__name__: suite for suite in (core, fan_out, extremes)}
