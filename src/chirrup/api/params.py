@@ -43,6 +43,8 @@ def _loosener_of(params_type: type) -> _Loosen:
 def _loosener(kind: kinds.Type) -> _Loosen:
     """A function that rewrites a value as the type expects it. None stands for absent."""
     match kind:
+        case kinds.Metadata(extra={"blank": blank}):  # a blank clears, where absence keeps
+            return lambda given: blank if given is None or given == "" else given
         case kinds.Metadata():
             return _loosener(kind.type)
         case kinds.UnionType():

@@ -41,6 +41,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     replica_urls: Annotated[
         str, Meta(description="PostgreSQL read replicas, separated by commas.")
     ] = ""
+    database_connections: Annotated[
+        int, Meta(ge=2, description="How many connections each process may open to PostgreSQL.")
+    ] = 10
     valkey_url: Annotated[str, Meta(description="Valkey's or Redis's address.")] = ""
     registrations: Annotated[
         Literal["open", "approval", "closed"], Meta(description="Who may sign up.")

@@ -11,6 +11,7 @@ import filelock
 
 from chirrup.backends.database import Position, Reader, Row, T, Work
 from chirrup.backends.sqlite.group_commit import BUSY_TIMEOUT_MS, GroupCommit
+from chirrup.backends.sqlite.log import SqliteLog
 from chirrup.backends.sqlite.statements import run
 from chirrup.backends.sqlite.wal import WriteAheadLog
 from chirrup.model.events.base import Entry
@@ -47,6 +48,7 @@ class SqliteDatabase:
             self._wal = WriteAheadLog(path)
         self._cursor = self._connection.cursor()
         self._commits = GroupCommit(self._connection, self._wal)
+        self.log = SqliteLog(self)
 
     @property
     def replica(self) -> Reader:
@@ -57,6 +59,9 @@ class SqliteDatabase:
 
     async def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self._read(sql, values)]
+
+    def limit_queries(self, seconds: float) -> None:
+        """Nothing to do: there is no server that could hang."""
 
     async def has_table(self, name: str) -> bool:
         return bool(await self.fetch("SELECT 1 FROM sqlite_schema WHERE name = $1", name))
