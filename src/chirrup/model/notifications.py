@@ -6,7 +6,8 @@ from typing import Literal, get_args
 import msgspec
 
 from chirrup.model import clock
-from chirrup.model.ids import first_id_at, parse_id
+from chirrup.model.ids import first_id_at, parse_id, time_of
+from chirrup.model.posts import PostView
 
 KindName = Literal[
     "mention",
@@ -22,13 +23,15 @@ KindName = Literal[
     "admin.sign_up",
 ]
 VerdictName = Literal["accept", "filter", "drop"]
-Timeline = Literal["home", "notifications"]
 
 KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
 VERDICT_NAMES: tuple[VerdictName, ...] = get_args(VerdictName)
 
 DAY_OF_IDS = first_id_at(clock.DAY)
 SAMPLE = 8  # how many of its accounts a group names
+# A notification's id is its event's, made this much coarser. So it fits a double, as it must:
+# a group gives its newest id as a JSON number.
+ID_SCALE = 64
 
 
 class Kind(IntEnum):
@@ -47,7 +50,8 @@ class Kind(IntEnum):
     SIGN_UP = 10
 
 
-GROUPABLE = frozenset((Kind.BOOST, Kind.LIKE, Kind.FOLLOW, Kind.SIGN_UP))
+ALL_KINDS: frozenset[int] = frozenset(Kind)
+GROUPABLE: frozenset[int] = frozenset((Kind.BOOST, Kind.LIKE, Kind.FOLLOW))
 
 
 class State(IntEnum):
@@ -61,13 +65,15 @@ class State(IntEnum):
 
 # Its id, kind, actor and post. Plain tuples, as the store gives them: pages are long.
 Notification = tuple[int, int, int, int]
-# A kind, and the post or else the day that its notifications share.
-Group = tuple[int, int]
+
+
+def created_at(id: int) -> int:
+    return time_of(id * ID_SCALE)
 
 
 def subject_of(id: int, post_id: int) -> int:
-    """An id that no notification of the group is below."""
-    return post_id or id - id % DAY_OF_IDS
+    """The post, or the first id of the day. No event of the group is older."""
+    return post_id or id * ID_SCALE // DAY_OF_IDS * DAY_OF_IDS
 
 
 def group_key(notification: Notification, grouped: frozenset[int] = GROUPABLE) -> str:
@@ -75,7 +81,7 @@ def group_key(notification: Notification, grouped: frozenset[int] = GROUPABLE) -
     return f"{KIND_NAMES[kind]}-{subject_of(id, post_id)}" if kind in grouped else f"ungrouped-{id}"
 
 
-def parse_group_key(key: str) -> tuple[Kind | None, int] | None:
+def parse_group_key(key: str) -> tuple[int | None, int] | None:
     """The kind and subject of a group, or no kind and the id of a lone notification."""
     name, _, number = key.partition("-")
     if (id := parse_id(number)) is None:
@@ -83,6 +89,14 @@ def parse_group_key(key: str) -> tuple[Kind | None, int] | None:
     if name == "ungrouped":
         return None, id
     return next(((kind, id) for kind in GROUPABLE if KIND_NAMES[kind] == name), None)
+
+
+class Choice(msgspec.Struct, frozen=True, gc=False):
+    """Which of an account's notifications are asked for."""
+
+    kinds: frozenset[int] = ALL_KINDS
+    actor_id: int = 0  # 0 is anyone
+    with_filtered: bool = False
 
 
 class Notice(msgspec.Struct, gc=False):
@@ -93,7 +107,8 @@ class Notice(msgspec.Struct, gc=False):
     kind: int
     actor_id: int
     post_id: int = 0
-    state: int = State.SHOWN
+    post: PostView | None = None  # where it was loaded anyway: likes and boosts go without
+    state: int = 0
 
 
 class Verdict(IntEnum):

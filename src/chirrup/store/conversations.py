@@ -85,10 +85,9 @@ async def newest_posts(
     )
 
 
-async def posts(db: Reader, account_id: int, span: Span) -> list[tuple[int, int]]:
-    """Each post's id, as its cursor and as itself."""
-    return await db.fetch(
-        f"""SELECT post_id, post_id FROM direct_posts
+async def posts(db: Reader, account_id: int, span: Span) -> list[int]:
+    return await db.column(
+        f"""SELECT post_id FROM direct_posts
         WHERE account_id = $4 AND {in_span("post_id", span)}""",
         *bounds(span),
         account_id,

@@ -9,7 +9,7 @@ from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Standing
 from chirrup.model.counters import Counter
-from chirrup.model.notifications import DAY_OF_IDS
+from chirrup.model.notifications import DAY_OF_IDS, ID_SCALE
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 
@@ -36,9 +36,9 @@ async def since(db: Reader, account_ids: Sequence[int], id: int) -> list[Row]:
 
 async def remove_about(tx: Transaction, account_id: int, post_ids: Sequence[int]) -> None:
     await tx.execute(
-        "DELETE FROM notifications WHERE account_id = $1 AND id > $2 AND post_id = ANY($3)",
+        "DELETE FROM notifications WHERE account_id = $1 AND id >= $2 AND post_id = ANY($3)",
         account_id,
-        min(post_ids),
+        min(post_ids) // ID_SCALE,
         post_ids,
     )
     await tx.execute(
@@ -81,6 +81,19 @@ async def subscribers(db: Reader, author_ids: Sequence[int]) -> list[Row]:
         WHERE target_id = ANY($1) AND kind = {Tie.FOLLOW} AND notify""",
         author_ids,
     )
+
+
+async def follows_between(
+    db: Reader, account_ids: Sequence[int], target_ids: Sequence[int]
+) -> dict[tuple[int, int], int]:
+    """The id of each follow of one of the targets by one of the accounts."""
+    rows = await db.fetch(
+        f"""SELECT account_id, target_id, id FROM relations
+        WHERE account_id = ANY($1) AND kind = {Tie.FOLLOW} AND target_id + 0 = ANY($2)""",
+        account_ids,
+        target_ids,
+    )
+    return {(account_id, target_id): id for account_id, target_id, id in rows}
 
 
 async def voters(db: Reader, post_id: int) -> list[int]:
