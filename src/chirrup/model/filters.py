@@ -11,12 +11,6 @@ from chirrup.model.entities.filters import FilterAction, FilterContext
 from chirrup.model.keywords import Matcher, Term, fold
 from chirrup.model.posts import PostView
 
-MAX_FILTERS = 200
-MAX_KEYWORDS = 2000  # in all of an account's filters together
-MAX_FILTERED_POSTS = 2000  # likewise
-MAX_TITLE = 256
-MAX_KEYWORD = 256
-
 _MOST_POSTS_REMEMBERED = 200
 
 

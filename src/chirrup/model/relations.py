@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import msgspec
 
+MAX_PRIVATE_NOTE = 2000
+
 
 class Tie(IntEnum):
     """The schema's partial indexes name these numbers."""
@@ -13,6 +15,7 @@ class Tie(IntEnum):
     BLOCK = 3
     MUTE = 4
     ENDORSE = 5
+    DISMISS = 6  # not to be suggested again
 
 
 class Relation(msgspec.Struct, array_like=True, gc=False):

@@ -39,6 +39,13 @@ async def active_named(db: Reader, lower_names: Sequence[str]) -> list[tuple[int
     )
 
 
+async def is_locked(db: Reader, id: int) -> bool | None:
+    """None unless the account is active."""
+    sql = f"SELECT locked FROM accounts WHERE id = $1 AND standing = {Standing.ACTIVE}"
+    found = await db.column(sql, id)
+    return bool(found[0]) if found else None
+
+
 async def pending(db: Reader) -> list[tuple[str, str | None, str | None]]:
     """The username, e-mail address and stated reason of each sign-up that awaits approval."""
     return await db.fetch(

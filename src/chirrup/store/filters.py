@@ -14,5 +14,10 @@ async def owned_by(db: Reader, account_ids: Sequence[int]) -> list[Filter]:
     return FILTERS.read(await db.fetch(sql, account_ids))
 
 
-async def delete(tx: Transaction, account_id: int, id: int) -> None:
-    await tx.execute("DELETE FROM filters WHERE account_id = $1 AND id = $2", account_id, id)
+async def replace(
+    tx: Transaction, account_id: int, old_ids: Sequence[int], new: Sequence[Filter]
+) -> None:
+    sql = "DELETE FROM filters WHERE account_id = $1 AND id = ANY($2)"
+    await tx.execute(sql, account_id, old_ids)
+    for filter in new:
+        await FILTERS.insert(tx, filter)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Row, Transaction
+from chirrup.model.accounts import Standing
 from chirrup.model.paging import Span
 from chirrup.model.relations import Relation, Tie
 from chirrup.store.table import Table, bounds, in_span
@@ -43,6 +44,26 @@ async def targets_among(db: Reader, account_id: int, kind: Tie, ids: Sequence[in
     )
 
 
+async def asked_or_dismissed(db: Reader, account_id: int, ids: Sequence[int]) -> list[int]:
+    """Of these ids, those that the account has asked to follow or wants no suggestion of."""
+    return await db.column(
+        f"""SELECT target_id FROM relations WHERE account_id = $1
+        AND kind IN ({Tie.REQUEST}, {Tie.DISMISS}) AND target_id = ANY($2)""",
+        account_id,
+        ids,
+    )
+
+
+async def ended_mutes(db: Reader, now: int, limit: int) -> list[tuple[int, int]]:
+    """The account and the target of each."""
+    return await db.fetch(
+        """SELECT account_id, target_id FROM relations WHERE expires_at <= $1
+        ORDER BY expires_at, account_id, target_id LIMIT $2""",
+        now,
+        limit,
+    )
+
+
 async def outgoing(db: Reader, account_id: int, kind: Tie, span: Span) -> list[tuple[int, int]]:
     """The id and the target of each relation."""
     return await db.fetch(
@@ -76,7 +97,9 @@ async def count_following_and_requested(db: Reader, account_id: int) -> int:
 
 async def count_requests_to(db: Reader, target_id: int) -> int:
     [count] = await db.column(
-        f"SELECT COUNT(*) FROM relations WHERE target_id = $1 AND kind = {Tie.REQUEST}", target_id
+        f"""SELECT COUNT(*) FROM relations WHERE target_id = $1 AND kind = {Tie.REQUEST}
+        AND (SELECT standing FROM accounts WHERE id = account_id) = {Standing.ACTIVE}""",
+        target_id,
     )
     return int(count)
 

@@ -1,4 +1,4 @@
--- Follows, follow requests, blocks, mutes and endorsements: `kind` is a `Tie`.
+-- Follows, follow requests, blocks, mutes, endorsements and dismissed suggestions: `kind` is a `Tie`.
 CREATE TABLE relations (
     account_id BIGINT NOT NULL,
     kind SMALLINT NOT NULL,

@@ -1,0 +1,118 @@
+"""Finding accounts, hashtags and posts: search, suggestions and the directory."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Raw
+
+from chirrup.actions.relations import dismiss_suggestion
+from chirrup.api.call import Call
+from chirrup.api.paging import Limit
+from chirrup.api.params import Id, Params
+from chirrup.api.routing import Access, route
+from chirrup.model.entities.accounts import Account, Empty
+from chirrup.model.entities.discovery import FamiliarFollowers, Search, Suggestion
+from chirrup.reads import directory, search
+from chirrup.reads.accounts import accounts_json
+from chirrup.reads.presenter import statuses_json
+from chirrup.reads.suggestions import who_to_follow
+
+
+class Limited(Params, frozen=True, kw_only=True):
+    limit: Limit | None = None
+
+    def size(self, usual: int = 40) -> int:
+        return min(self.limit or usual, 2 * usual)
+
+
+class Offset(Limited, frozen=True, kw_only=True):
+    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+
+    def part(self, usual: int = 40) -> slice:
+        return slice(self.offset, self.offset + self.size(usual))
+
+
+class AccountQuery(Offset, frozen=True):
+    q: Annotated[str, Meta(max_length=2000)]
+    following: bool = False
+
+
+class Query(AccountQuery, frozen=True):
+    type: Literal["accounts", "hashtags", "statuses"] | None = None
+
+
+class DirectoryOptions(Offset, frozen=True):
+    order: Literal["active", "new"] = "active"
+
+
+class FewAccountIds(Params, frozen=True):
+    id: Annotated[tuple[Id, ...], Meta(max_length=80)] = ()
+
+
+@route("GET", "/api/v1/accounts/search", "read:accounts", returns=list[Account])
+async def search_accounts(call: Call, params: AccountQuery) -> bytes:
+    """By the start of the username, or of words in the display name."""
+    return await _accounts_found(call, params, params.part())
+
+
+@route("GET", "/api/v2/search", "read:search", Access.ANYONE, Search)
+async def search_all(call: Call, params: Query) -> bytes:
+    """Accounts and hashtags by how they begin. A status is found only by its address or id."""
+    part = params.part(20)
+    found: dict[str, object] = {"accounts": [], "statuses": [], "hashtags": []}
+    if params.type in (None, "accounts"):
+        found["accounts"] = Raw(await _accounts_found(call, params, part))
+    if params.type in (None, "statuses"):
+        scene = call.scene()
+        posts = await search.find_posts(scene, params.q, part)
+        found["statuses"] = Raw(await statuses_json(scene, posts))
+    if params.type in (None, "hashtags"):
+        found["hashtags"] = await search.find_tags(call.core, call.viewer, params.q, part)
+    return msgspec.json.encode(found)
+
+
+@route("GET", "/api/v2/suggestions", "read:accounts", returns=list[Suggestion])
+async def suggestions(call: Call, params: Limited) -> bytes:
+    return msgspec.json.encode(
+        [
+            {"source": "global", "sources": [source], "account": Raw(account.json)}
+            for account, source in await who_to_follow(call.core, call.viewer, params.size())
+        ]
+    )
+
+
+@route("GET", "/api/v1/suggestions", "read:accounts", returns=list[Account])
+async def suggested_accounts(call: Call, params: Limited) -> bytes:
+    found = await who_to_follow(call.core, call.viewer, params.size())
+    return accounts_json(account for account, _ in found)
+
+
+@route("DELETE", "/api/v1/suggestions/{id}", "write:accounts")
+async def delete_suggestion(call: Call, id: int) -> Empty:
+    await dismiss_suggestion(call.core, call.viewer.id, id)
+    return {}
+
+
+@route(
+    "GET", "/api/v1/accounts/familiar_followers", "read:follows", returns=list[FamiliarFollowers]
+)
+async def familiar_followers(call: Call, params: FewAccountIds) -> bytes:
+    known = await directory.familiar_followers(call.core, call.viewer, params.id)
+    return msgspec.json.encode(
+        [{"id": str(id), "accounts": Raw(accounts_json(found))} for id, found in known.items()]
+    )
+
+
+@route("GET", "/api/v1/directory", None, Access.ANYONE, list[Account])
+async def profile_directory(call: Call, params: DirectoryOptions) -> bytes:
+    by_activity = params.order == "active"
+    return accounts_json(
+        await directory.directory(call.core, call.viewer, params.part(), by_activity=by_activity)
+    )
+
+
+async def _accounts_found(call: Call, params: AccountQuery, part: slice) -> bytes:
+    found = await search.find_accounts(
+        call.core, call.viewer, params.q, part, only_followed=params.following
+    )
+    return accounts_json(found)
