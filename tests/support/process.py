@@ -3,22 +3,18 @@
 import contextlib
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
 
+from bench.services.service import free_port
+
 COMMAND = [sys.executable, "-m", "chirrup"]
 _SOURCE = Path(__file__).parents[2] / "src"
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def environment(settings):
@@ -40,15 +36,22 @@ def chirrup(settings, *arguments, check=True):
 
 
 class Process:
-    """`chirrup serve`, for a `with` block."""
+    """`chirrup serve`, for a `with` block. In a cluster, a `chirrup worker` runs beside it."""
 
-    def __init__(self, settings, *arguments, command="serve"):
+    def __init__(self, settings, *arguments, command="serve", with_worker=True):
         self.settings = settings
+        needs_worker = with_worker and command == "serve" and "database_url" in settings
+        self.worker = Process(settings, command="worker") if needs_worker else None
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._arguments = [command, "--port", str(self.port), *map(str, arguments)]
 
     def __enter__(self):
+        return self.launch().wait_until_ready()
+
+    def launch(self):
+        if self.worker:
+            self.worker.launch()
         self._output = Path(self.settings["data"]) / f"output-{self.port}.txt"
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
@@ -58,10 +61,17 @@ class Process:
                 stderr=output,
                 start_new_session=True,
             )
+        return self
+
+    def wait_until_ready(self):
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(httpx.TransportError):
-                if httpx.get(f"{self.url}/health").status_code == 200:
+            # Not httpx, which loads every certificate for each new client.
+            with contextlib.suppress(OSError), contextlib.closing(HTTPConnection("127.0.0.1", self.port, 5)) as http:
+                http.request("GET", "/health")
+                if http.getresponse().status == 200:
+                    if self.worker:
+                        self.worker.wait_until_ready()
                     return self
             time.sleep(0.05)
         self.kill()
@@ -78,6 +88,8 @@ class Process:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+        if self.worker:
+            self.worker.kill()
 
     def output(self):
         return self._output.read_text()

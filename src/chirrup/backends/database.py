@@ -10,6 +10,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol, TypeVar
 
 from chirrup.backends.caches import Cached
+from chirrup.backends.log import Log
 from chirrup.backends.log import Position as Position
 from chirrup.model.events.base import CacheKey, Entry, Event
 
@@ -94,8 +95,14 @@ class Database(Reader, Protocol):
     partitions: int
 
     @property
+    def log(self) -> Log: ...
+
+    @property
     def replica(self) -> Reader:
         """For reads that may lag: never a reader's own writes, a privacy check or a cache fill."""
+
+    def limit_queries(self, seconds: float) -> None:
+        """From now on, refuse with `Unavailable` where the engine takes longer than this."""
 
     async def has_table(self, name: str) -> bool: ...
 

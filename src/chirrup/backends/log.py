@@ -27,8 +27,8 @@ class Log(Protocol):
     async def position_before(self, id: int) -> Position:
         """A place from which `read` gives every entry with this id or a higher one."""
 
-    async def wait(self, after: Positions, seconds: float) -> None:
-        """Rest until `read` may have more to give, and no longer than this."""
+    async def wait(self, rings: int, seconds: float) -> int:
+        """Rest until `read` may have more to give than when this last returned `rings`."""
 
     async def share(self) -> Set[int]:
         """Count this process among those that consume, and name the partitions that fall to it."""

@@ -49,7 +49,7 @@ async def opened_postgres(settings: Settings) -> AsyncIterator["PostgresDatabase
     for name, urls in ("DATABASE_URL", [settings.database_url]), ("REPLICA_URLS", replica_urls):
         if not all(url.startswith(_SCHEMES) for url in urls):
             raise Invalid(f"CHIRRUP_{name} must look like postgresql://user:password@host/name")
-    db = PostgresDatabase(settings.database_url, replica_urls)
+    db = PostgresDatabase(settings.database_url, replica_urls, settings.database_connections)
     try:
         try:
             await migrate(db)

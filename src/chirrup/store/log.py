@@ -1,7 +1,13 @@
 """Consumers' places in the log, and its upkeep."""
 
-from chirrup.backends.database import Position, Reader, Transaction
+from collections.abc import Iterable
+
+from chirrup.backends.database import Database, Reader, Transaction
+from chirrup.backends.log import Position, Positions
 from chirrup.model.events.base import Entry
+
+START = Position(0, 0)
+
 
 
 async def newest_id(db: Reader) -> int:
@@ -9,35 +15,56 @@ async def newest_id(db: Reader) -> int:
     return int(id)
 
 
-async def offset(db: Reader, consumer: str, part: int) -> Position:
-    rows = await db.fetch(
-        "SELECT transaction_id, event_id FROM offsets WHERE consumer = $1 AND part = $2",
-        consumer,
-        part,
-    )
-    return Position(*rows[0]) if rows else Position(0, 0)
+async def offsets(
+    db: Database, consumer: str, parts: Iterable[int] | None = None
+) -> dict[int, Position]:
+    """How far the consumer has read these partitions, or all."""
+    sql = "SELECT part, transaction_id, event_id FROM offsets WHERE consumer = $1"
+    stored = {part: Position(*place) for part, *place in await db.fetch(sql, consumer)}
+    wanted = range(db.partitions) if parts is None else parts
+    return {part: stored.get(part, START) for part in wanted}
 
 
-async def move_offset(
-    tx: Transaction, consumer: str, part: int, start: Position, end: Position
-) -> bool:
-    """False if the offset is no longer at `start`, because another process handled the batch."""
-    moved = await tx.execute(
-        """INSERT INTO offsets (consumer, part, transaction_id, event_id) VALUES ($1, $2, $5, $6)
-        ON CONFLICT (consumer, part) DO UPDATE SET transaction_id = $5, event_id = $6
-        WHERE offsets.transaction_id = $3 AND offsets.event_id = $4""",
+async def move_offsets(tx: Transaction, consumer: str, start: Positions, end: Positions) -> bool:
+    """False if one is no longer at its start: another process has moved it, so roll back."""
+    moves: dict[tuple[Position, Position], list[int]] = {}  # usually all make the same move
+    for part in sorted(start):
+        if start[part] != end[part]:
+            moves.setdefault((start[part], end[part]), []).append(part)
+    for (old, new), parts in moves.items():
+        if old == START:
+            await tx.execute_many(
+                """INSERT INTO offsets (consumer, part, transaction_id, event_id)
+                VALUES ($1, $2, 0, 0) ON CONFLICT DO NOTHING""",
+                [(consumer, part) for part in parts],
+            )
+        moved = await tx.execute(
+            """UPDATE offsets SET transaction_id = $5, event_id = $6
+            WHERE consumer = $1 AND part = ANY($2) AND transaction_id = $3 AND event_id = $4""",
+            consumer,
+            parts,
+            *old,
+            *new,
+        )
+        if moved != len(parts):
+            return False
+    return True
+
+
+async def rewind_offsets(tx: Transaction, consumer: str, place: Position) -> None:
+    """One that is already before that place stays, so that nothing is skipped."""
+    await tx.execute(
+        """UPDATE offsets SET transaction_id = $2, event_id = $3
+        WHERE consumer = $1 AND (transaction_id, event_id) > ($2, $3)""",
         consumer,
-        part,
-        *start,
-        *end,
+        *place,
     )
-    return bool(moved)
 
 
 async def set_aside(tx: Transaction, consumer: str, entry: Entry, error: str) -> None:
     await tx.execute(
         """INSERT INTO failed_events (consumer, event_id, body, error) VALUES ($1, $2, $3, $4)
-        ON CONFLICT DO NOTHING""",
+        ON CONFLICT (consumer, event_id) DO UPDATE SET error = $4""",
         consumer,
         entry.id,
         entry.encode(),
@@ -48,6 +75,22 @@ async def set_aside(tx: Transaction, consumer: str, entry: Entry, error: str) ->
 async def failures(db: Reader) -> list[tuple[str, int, str]]:
     """The consumer, id and error of each event set aside."""
     return await db.fetch("SELECT consumer, event_id, error FROM failed_events ORDER BY event_id")
+
+
+async def failed_entries(db: Reader, consumer: str, above: int, limit: int) -> list[Entry]:
+    rows = await db.fetch(
+        """SELECT event_id, body FROM failed_events WHERE consumer = $1 AND event_id > $2
+        ORDER BY event_id LIMIT $3""",
+        consumer,
+        above,
+        limit,
+    )
+    return [Entry.decode(*row) for row in rows]
+
+
+async def forget_failure(tx: Transaction, consumer: str, id: int) -> bool:
+    sql = "DELETE FROM failed_events WHERE consumer = $1 AND event_id = $2"
+    return bool(await tx.execute(sql, consumer, id))
 
 
 async def prune(tx: Transaction, below: int, limit: int) -> int:

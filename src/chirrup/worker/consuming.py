@@ -1,83 +1,134 @@
 """Feeds the log to a consumer, a batch at a time."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Sequence, Set
 
 from chirrup import metrics
-from chirrup.backends.database import Position, Transaction, Work
+from chirrup.backends.database import Transaction, Work
+from chirrup.backends.log import Logged, Position
 from chirrup.core import Core
 from chirrup.derived.registry import Consumer
-from chirrup.model import clock
 from chirrup.model.errors import Unavailable
-from chirrup.model.events.base import Entry
-from chirrup.model.ids import time_of
 from chirrup.store import log as store
 
 BATCH = 500
 _ATTEMPTS = 3
+_SAVE_SECONDS = 0.25  # how long offsets may wait, while nothing else needs a commit
+_LOOK_SECONDS = 1.0  # how soon a rewind, or a commit that nobody announced, is noticed
 
 log = logging.getLogger(__name__)
 
 
-async def consume(core: Core, consumer: Consumer, part: int) -> int:
-    """Handles one batch, unless another process has the partition. Returns its size."""
-    if not await core.db.read_log(part, await store.offset(core.db, consumer.name, part), 1):
-        metrics.CONSUMER_LAG.labels(consumer.name).set(0)
-        return 0
-    async with core.db.claim(f"{consumer.name}-{part}") as is_claimed:
-        if not is_claimed:
+class _OvertakenError(Exception):
+    """Another process has moved the offsets, so what this one read is not its to commit."""
+
+
+class Cursor:
+    """One consumer's way through the partitions that this process holds, all read as one."""
+
+    def __init__(self, core: Core, consumer: Consumer) -> None:
+        self._core = core
+        self._consumer = consumer
+        self._turn = asyncio.Lock()
+        self._parts: Set[int] = frozenset()
+        self._saved: dict[int, Position] = {}
+        self._reached: dict[int, Position] = {}
+        self._loaded_at = self._saved_at = float("-inf")
+        self._rings = -1
+
+    async def follow(self) -> None:
+        """Waits for news, and handles it."""
+        seconds = _LOOK_SECONDS if self._saved == self._reached else _SAVE_SECONDS
+        self._rings = await self._core.db.log.wait(self._rings, seconds)
+        await self.catch_up()
+
+    async def catch_up(self) -> int:
+        """Returns the number of entries handled."""
+        handled = 0
+        while True:
+            async with self._turn:
+                size = await self._next_batch()
+            handled += size
+            if size < BATCH:
+                return handled
+            await asyncio.sleep(0)  # a backlog must not keep requests waiting
+
+    async def assign(self, parts: Set[int]) -> None:
+        """Finishes the batch in hand and saves its place first, so that none is handled twice."""
+        if parts != self._parts:
+            async with self._turn:
+                try:
+                    await self._save()
+                finally:
+                    self._parts, self._rings = parts, -1
+                    self._forget()
+
+    async def save(self) -> None:
+        async with self._turn:
+            await self._save()
+
+    async def _next_batch(self) -> int:
+        if not self._parts:
             return 0
-        start = await store.offset(core.db, consumer.name, part)
-        batch = await core.db.read_log(part, start, BATCH)
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            await self._save()
+        if self._saved == self._reached and time.monotonic() - self._loaded_at > _LOOK_SECONDS:
+            self._saved = await store.offsets(self._core.db, self._consumer.name, self._parts)
+            self._reached = self._saved
+            self._loaded_at = self._saved_at = time.monotonic()
+        batch = await self._core.db.log.read(self._reached, BATCH)
         if batch:
-            lag = max(0, clock.now() - time_of(batch[0][1].id))
-            metrics.CONSUMER_LAG.labels(consumer.name).set(lag / clock.SECOND)
-            await _handle_or_split(core, consumer, part, start, batch)
+            try:
+                await self._handle_or_split(batch)
+            except _OvertakenError:
+                self._forget()
         return len(batch)
 
+    async def _handle_or_split(self, batch: Sequence[Logged]) -> None:
+        """A batch that fails is halved until the entry at fault stands alone, to be set aside."""
+        core, name = self._core, self._consumer.name
+        _, end, last_entry = batch[-1]
+        # No partition has anything more before the batch's end, so each can move there.
+        reached = {part: max(place, end) for part, place in self._reached.items()}
+        for _ in range(_ATTEMPTS if len(batch) == 1 else 1):
+            try:
+                await core.freshness.before_read()
+                if effects := await self._consumer.handle(core, [each[2] for each in batch]):
+                    await self._commit(reached, effects)
+                self._reached = reached
+                return
+            except (Unavailable, _OvertakenError):
+                raise  # no fault of the entry's: the batch waits until the service is back
+            except Exception as error:
+                failure = error
+        if half := len(batch) // 2:
+            await self._handle_or_split(batch[:half])
+            await self._handle_or_split(batch[half:])
+            return
+        await self._commit(reached, lambda tx: store.set_aside(tx, name, last_entry, repr(failure)))
+        metrics.FAILED_EVENTS.labels(name).inc()
+        log.error("%s set event %d aside", name, last_entry.id, exc_info=failure)
 
-async def _handle_or_split(
-    core: Core,
-    consumer: Consumer,
-    part: int,
-    start: Position,
-    batch: Sequence[tuple[Position, Entry]],
-) -> None:
-    """A batch that fails is halved until the entry at fault stands alone, and that is set aside."""
-    end, last_entry = batch[-1]
-    for _ in range(_ATTEMPTS if len(batch) == 1 else 1):
-        try:
-            await core.freshness.before_read()
-            effects = await consumer.handle(core, [entry for _, entry in batch])
-            return await _commit(core, consumer, part, start, end, effects)
-        except Unavailable:
-            raise  # no fault of the entry's: the batch waits until the service is back
-        except Exception as error:
-            failure = error
-    if len(batch) > 1:
-        half = len(batch) // 2
-        await _handle_or_split(core, consumer, part, start, batch[:half])
-        return await _handle_or_split(core, consumer, part, batch[half - 1][0], batch[half:])
+    async def _save(self) -> None:
+        if self._saved != self._reached:
+            try:
+                await self._commit(self._reached, None)
+            except _OvertakenError:
+                self._forget()
 
-    async def set_aside(tx: Transaction) -> None:
-        await store.set_aside(tx, consumer.name, last_entry, repr(failure))
+    async def _commit(self, reached: dict[int, Position], effects: Work[None] | None) -> None:
+        async def work(tx: Transaction) -> None:
+            if not await store.move_offsets(tx, self._consumer.name, self._saved, reached):
+                raise _OvertakenError
+            if effects:
+                await effects(tx)
 
-    await _commit(core, consumer, part, start, end, set_aside)
-    metrics.FAILED_EVENTS.labels(consumer.name).inc()
-    log.error("%s set event %d aside", consumer.name, last_entry.id, exc_info=failure)
-    return None
+        await self._core.write(0, work)
+        self._saved = self._reached = reached
+        self._saved_at = time.monotonic()
 
-
-async def _commit(
-    core: Core,
-    consumer: Consumer,
-    part: int,
-    start: Position,
-    end: Position,
-    effects: Work[None] | None,
-) -> None:
-    async def work(tx: Transaction) -> None:
-        if await store.move_offset(tx, consumer.name, part, start, end) and effects:
-            await effects(tx)
-
-    await core.write(0, work)
+    def _forget(self) -> None:
+        self._saved = self._reached = {}
+        self._loaded_at = float("-inf")

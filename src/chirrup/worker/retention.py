@@ -7,6 +7,7 @@ from chirrup.derived.registry import Consumer
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
 from chirrup.store import log as store
+from chirrup.worker.lag import oldest_unhandled
 
 RETENTION = 7 * clock.DAY
 _BATCH = 2000
@@ -16,9 +17,7 @@ _LATEST_COMMIT = clock.HOUR  # how far behind its id an entry can come in the lo
 async def prune_log(core: Core, consumers: Sequence[Consumer]) -> None:
     below = first_id_at(clock.now() - RETENTION)
     for consumer in consumers:
-        for part in range(core.db.partitions):
-            offset = await store.offset(core.db, consumer.name, part)
-            for _, next_entry in await core.db.read_log(part, offset, 1):
-                below = min(below, next_entry.id - first_id_at(_LATEST_COMMIT))
+        if needed := await oldest_unhandled(core.db, consumer.name):
+            below = min(below, needed - first_id_at(_LATEST_COMMIT))
     while await core.write(0, lambda tx: store.prune(tx, below, _BATCH)) == _BATCH:
         pass

@@ -1,19 +1,29 @@
 """Runs consumers and jobs in the background."""
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence, Set
 from contextlib import asynccontextmanager
 from functools import partial
 
+from chirrup import metrics
 from chirrup.core import Core
 from chirrup.derived.registry import CONSUMERS, JOBS, Consumer, Job
 from chirrup.model.discovery import import_all
 from chirrup.model.errors import Unavailable
-from chirrup.worker.consuming import BATCH, consume
+from chirrup.store.log import newest_id
+from chirrup.worker.consuming import Cursor
+from chirrup.worker.lag import lag_seconds, oldest_unhandled
 from chirrup.worker.retention import prune_log
 
-_POLL_SECONDS = 0.05
+# After a batch a consumer rests, so that the next is larger and costs less for each event.
+_REST_SECONDS = 0.05
+_URGENT_REST_SECONDS = 0.002
+_SHARE_SECONDS = 0.5  # how soon a dead worker's partitions are taken over
+_REPORT_SECONDS = 5
+_DRAIN_PATIENCE_SECONDS = 60
 _PAUSE_AFTER_FAILURE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
@@ -22,36 +32,85 @@ Step = Callable[[], Awaitable[object]]
 
 
 class Worker:
+    """`more_consumers` are the deployment's own. Readers wait for those, so they hardly rest."""
+
     def __init__(self, core: Core, more_consumers: Sequence[Consumer] = ()) -> None:
         import_all("chirrup.derived")
         self._core = core
         self.consumers = [*more_consumers, *CONSUMERS]
         self.jobs = [*JOBS, Job("prune_log", 600, partial(prune_log, consumers=self.consumers))]
+        self._cursors = [Cursor(core, consumer) for consumer in self.consumers]
+        self._rests = [
+            _URGENT_REST_SECONDS if each in more_consumers else _REST_SECONDS
+            for each in self.consumers
+        ]
+        self.parts: Set[int] = frozenset()
 
     def steps(self) -> list[tuple[float, Step]]:
         """Each thing to do again and again, with the seconds to rest in between."""
         return [
-            *((_POLL_SECONDS, partial(self._catch_up, each)) for each in self.consumers),
+            (0, self._keep_share),
+            *zip(self._rests, [cursor.follow for cursor in self._cursors], strict=True),
             *((job.seconds, partial(self._run, job)) for job in self.jobs),
+            (_REPORT_SECONDS, self._report),
         ]
 
     async def drain(self) -> None:
-        """Consumes until the log holds nothing new, what the consumers wrote included."""
-        while sum([await self._catch_up(consumer) for consumer in self.consumers]):
-            pass
+        """Consumes until the log holds nothing new, what the consumers wrote included.
+
+        For partitions that another process holds, it waits until that one has caught up.
+        """
+        db = self._core.db
+        waiting_for, deadline = None, 0.0
+        try:
+            newest = await newest_id(db)
+            while True:
+                await self._hold(set(range(db.partitions)))
+                while sum([await cursor.catch_up() for cursor in self._cursors]):
+                    newest = await newest_id(db)
+                for cursor in self._cursors:
+                    await cursor.save()
+                unhandled = [await oldest_unhandled(db, each.name) for each in self.consumers]
+                if not (due := [id for id in unhandled if id and id <= newest]):
+                    return
+                if due != waiting_for:
+                    waiting_for, deadline = due, time.monotonic() + _DRAIN_PATIENCE_SECONDS
+                if time.monotonic() > deadline:
+                    raise Unavailable("The consumers are not catching up. See `chirrup log status`")
+                await asyncio.sleep(_REST_SECONDS)
+        finally:
+            await self._let_go()
 
     async def run_jobs(self) -> None:
         for job in self.jobs:
             await self._run(job)
 
-    async def _catch_up(self, consumer: Consumer) -> int:
-        handled = 0
-        while True:
-            parts = range(self._core.db.partitions)
-            sizes = [await consume(self._core, consumer, part) for part in parts]
-            handled += sum(sizes)
-            if max(sizes) < BATCH:
-                return handled
+    async def _keep_share(self) -> None:
+        try:
+            while True:
+                await self._hold(await self._core.db.log.share())
+                await asyncio.sleep(_SHARE_SECONDS)
+        except asyncio.CancelledError:
+            await self._let_go()
+            raise
+
+    async def _hold(self, wanted: Set[int]) -> None:
+        await self._assign(self.parts & wanted)
+        await self._assign(await self._core.db.log.hold(wanted))
+
+    async def _assign(self, parts: Set[int]) -> None:
+        self.parts = parts
+        for cursor in self._cursors:
+            await cursor.assign(parts)
+
+    async def _let_go(self) -> None:
+        with contextlib.suppress(Unavailable):  # whoever comes next repeats a little
+            await self._hold(frozenset())
+
+    async def _report(self) -> None:
+        for consumer in self.consumers:
+            lag = await lag_seconds(self._core.db, consumer.name)
+            metrics.CONSUMER_LAG.labels(consumer.name).set(lag)
 
     async def _run(self, job: Job) -> None:
         async with self._core.db.claim(job.name) as is_claimed:

@@ -30,7 +30,7 @@ LOST = (
 _UNSTORABLE = (asyncpg.CharacterNotInRepertoireError, asyncpg.ProgramLimitExceededError)
 
 
-class Connection(asyncpg.Connection):  # type: ignore[type-arg]
+class Connection(asyncpg.Connection):
     can_finish = False  # whether the statements that end a write have been prepared
 
 

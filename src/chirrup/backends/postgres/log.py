@@ -12,6 +12,8 @@ from collections.abc import Set
 from chirrup.backends.log import Logged, Position, Positions
 from chirrup.backends.postgres.pool import Pool
 from chirrup.backends.postgres.session import CONSUMERS, PARTITIONS, Session
+from chirrup.model import clock
+from chirrup.model.ids import time_of
 from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
 
@@ -19,7 +21,7 @@ PARTS = 16
 
 _CHANNEL = "chirrup_log"
 _RING_SECONDS = 0.005  # a busy process rings once for all its commits in this time
-_HELD_BACK_SECONDS = 0.003  # the first wait for an open transaction; each further one is longer
+_LONGEST_REMINDER_SECONDS = 0.2
 
 _HORIZON = "pg_snapshot_xmin(pg_current_snapshot())::text::bigint"
 _NEXT = """
@@ -62,7 +64,8 @@ class PostgresLog:
         self._must_ring = False
         self._ringing: asyncio.Task[None] | None = None
         self._bell = asyncio.Event()  # replaced each time that it rings
-        self._heard: dict[int, tuple[asyncio.Event, int]] = {}
+        self._rings = 0
+        self._reminder: asyncio.TimerHandle | None = None
 
     async def start(self, identity: str) -> None:
         sql = "SELECT base FROM log_origins WHERE identity = $1"
@@ -72,6 +75,8 @@ class PostgresLog:
 
     async def read(self, after: Positions, limit: int) -> list[Logged]:
         rows = await self._pool.fetch(_READ, *_columns(after), limit, self.base)
+        if held_back := next((id for _, _, id, _, is_settled in rows if not is_settled), None):
+            self._look_again_for(held_back)
         return [
             (part, Position(transaction, id), Entry.decode(id, body))
             for part, transaction, id, body, is_settled in rows
@@ -79,9 +84,8 @@ class PostgresLog:
         ]
 
     async def oldest_unread(self, after: Positions) -> int | None:
-        id: int | None
-        [id] = await self._pool.column(_OLDEST_UNREAD, *_columns(after))
-        return id
+        ids: list[int | None] = await self._pool.column(_OLDEST_UNREAD, *_columns(after))
+        return ids[0]
 
     async def position_before(self, id: int) -> Position:
         [transaction] = await self._pool.column(
@@ -91,12 +95,13 @@ class PostgresLog:
         )
         return Position(transaction, 0)
 
-    async def wait(self, after: Positions, seconds: float) -> None:
+    async def wait(self, rings: int, seconds: float) -> int:
         await self._session.listen(_CHANNEL, self._hear)
-        bell = self._bell
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await bell.wait()
+        if rings == self._rings:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._bell.wait()
+        return self._rings
 
     async def share(self) -> Set[int]:
         if not self._session.held(CONSUMERS):
@@ -131,7 +136,16 @@ class PostgresLog:
         finally:
             self._ringing = None
 
+    def _look_again_for(self, id: int) -> None:
+        """The transaction in its way may end with no ring. The longer it lasts, the less haste."""
+        waited = (clock.now() - time_of(id)) / clock.SECOND
+        if self._reminder:
+            self._reminder.cancel()
+        seconds = min(max(waited / 2, _RING_SECONDS), _LONGEST_REMINDER_SECONDS)
+        self._reminder = asyncio.get_running_loop().call_later(seconds, self._hear)
+
     def _hear(self, *notice: object) -> None:
+        self._rings += 1
         self._bell.set()
         self._bell = asyncio.Event()
 

@@ -1,13 +1,11 @@
 """The log in SQLite: one partition, in the order of its ids."""
 
-import asyncio
 from collections.abc import Set
 from contextlib import AsyncExitStack
 
 from chirrup.backends.database import Database
 from chirrup.backends.log import Logged, Position, Positions
 
-_POLL_SECONDS = 0.05
 _ONLY_PART = frozenset({0})
 
 
@@ -21,14 +19,16 @@ class SqliteLog:
         return [(0, *each) for each in await self._db.read_log(0, after[0], limit)]
 
     async def oldest_unread(self, after: Positions) -> int | None:
-        ids = await self._db.column("SELECT MIN(id) FROM events WHERE id > $1", after[0].id)
-        return next(iter(ids))  # type: ignore[no-any-return]
+        sql = "SELECT MIN(id) FROM events WHERE id > $1"
+        ids: list[int | None] = await self._db.column(sql, after[0].id)
+        return ids[0]
 
     async def position_before(self, id: int) -> Position:
         return Position(0, max(0, id - 1))
 
-    async def wait(self, after: Positions, seconds: float) -> None:
-        await asyncio.sleep(min(seconds, _POLL_SECONDS))
+    async def wait(self, rings: int, seconds: float) -> int:
+        """Looking costs no more than listening would."""
+        return rings
 
     async def share(self) -> Set[int]:
         return _ONLY_PART

@@ -1,0 +1,43 @@
+"""Runs a worker process of a cluster."""
+
+import asyncio
+import gc
+import logging
+import signal
+
+import prometheus_client
+import uvloop
+
+from chirrup.cli.database import is_cluster
+from chirrup.cli.wiring import deployed
+from chirrup.model.errors import Invalid
+from chirrup.model.settings import Settings
+from chirrup.worker.runner import repeating
+
+_QUERY_SECONDS = 300  # jobs run long queries, but a database that hangs must not be waited for
+
+
+def work(settings: Settings, host: str, port: int | None) -> None:
+    if not is_cluster(settings):
+        raise Invalid(
+            "Workers belong to a cluster: set CHIRRUP_DATABASE_URL and CHIRRUP_VALKEY_URL. "
+            "Embedded, `chirrup serve` runs the consumers itself."
+        )
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    uvloop.run(_work_until_stopped(settings, host, port))
+
+
+async def _work_until_stopped(settings: Settings, host: str, port: int | None) -> None:
+    async with deployed(settings) as deployment:
+        stopped = asyncio.Event()
+        for number in signal.SIGTERM, signal.SIGINT:
+            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+        deployment.core.db.limit_queries(_QUERY_SECONDS)
+        if port:
+            prometheus_client.start_http_server(port, host)
+        async with repeating([*deployment.worker.steps(), *deployment.serving_steps]):
+            gc.freeze()
+            names = ", ".join(consumer.name for consumer in deployment.worker.consumers)
+            print(f"This worker is running: {names}", flush=True)
+            await stopped.wait()
+    print("This worker has stopped", flush=True)
