@@ -63,3 +63,10 @@ def advance_clock(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: before() + milliseconds)
 
     return advance
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.stats.get("passed", []):
+        for name, figures in report.user_properties:
+            if name == "drill":
+                terminalreporter.write_line(f"{report.head_line}: {figures}")
