@@ -23,21 +23,13 @@ from tests.drills.load import Load
 from tests.support import oracle
 from tests.support.process import Process, chirrup
 from tests.support.server import Server
+from tests.support.waiting import until
 
 _PEOPLE = 12
 _CLIENTS = 4
 _WARM_UP_REQUESTS = 100
 _STEADY_REQUESTS = 60  # this many in a row must succeed
-_PATIENCE_SECONDS = 60
 _LIKE = _FOLLOW = 1
-
-
-async def until(condition, what):
-    """Waits for a function, plain or async, to give something true."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not (await result if asyncio.iscoroutine(result := condition()) else result):
-        assert time.monotonic() < deadline, f"Gave up waiting until {what}"
-        await asyncio.sleep(0.02)
 
 
 class Drill:

@@ -6,7 +6,8 @@ import pytest
 from bench.services.postgres import Postgres
 from chirrup.backends.postgres.session import PARTITIONS
 from chirrup.model import clock
-from tests.drills.harness import Drill, until
+from tests.drills.harness import Drill
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.cluster
 
