@@ -38,8 +38,10 @@ async def create_account(
     reason: str = "",
 ) -> int:
     check_username(username)
-    if email is not None and not _EMAIL.fullmatch(email := email.strip().lower()):
-        raise Invalid("E-mail address is invalid")
+    if email is not None:
+        email = email.strip().lower()
+        if not (_EMAIL.fullmatch(email) and email.isprintable()):
+            raise Invalid("E-mail address is invalid")
     password_hash = None if password is None else await hash_password(password)
 
     async def work(tx: Transaction) -> int:

@@ -8,10 +8,10 @@ from chirrup.actions.mentions import resolve_mentions
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import accounts as rules
-from chirrup.model.errors import Invalid
+from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.events.accounts import ProfileChanged
 from chirrup.model.lengths import check_length, check_size
-from chirrup.model.text import count_characters, find_entities, post_length
+from chirrup.model.text import Entity, count_characters, find_entities, post_length
 from chirrup.reads.accounts import ACCOUNTS, active_account
 from chirrup.store import accounts as store
 
@@ -20,20 +20,29 @@ async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -
     """`changes` names fields of `Account`. The others stay, even if edited at the same time."""
     if not changes:
         return
-    account = msgspec.structs.replace(await active_account(core, account_id), **changes)
-    _check(account)
-    columns = list(changes)
-    if "note" in changes or "fields" in changes:
-        texts = [account.note, *(value for _, value in account.fields)]
-        account.mentions = await resolve_mentions(core, find_entities("\n".join(texts)))
-        columns.append("mentions")
+    wanted = msgspec.structs.replace(await active_account(core, account_id), **changes)
+    _check(wanted)
+    resolved = await resolve_mentions(core, _entities(wanted))
 
     async def work(tx: Transaction) -> None:
-        await store.ACCOUNTS.update(tx, account, columns)
+        await tx.lock(account_id)
+        [stored] = await store.by_ids(tx, [account_id])
+        if stored.standing != rules.Standing.ACTIVE:
+            raise NotFound
+        account = msgspec.structs.replace(stored, **changes)
+        # Another edit may have come in between, with mentions of its own.
+        names = {entity.value.lower() for entity in _entities(account)}
+        known = dict.fromkeys((*resolved, *stored.mentions))
+        account.mentions = tuple(mention for mention in known if mention[1].lower() in names)
+        await store.ACCOUNTS.update(tx, account, [*changes, "mentions"])
         tx.expire(ACCOUNTS, account_id)
         tx.emit(ProfileChanged(account_id))
 
     await core.write(account_id, work)
+
+
+def _entities(account: rules.Account) -> list[Entity]:
+    return find_entities("\n".join([account.note, *(value for _, value in account.fields)]))
 
 
 def _check(account: rules.Account) -> None:
