@@ -1,11 +1,14 @@
 """What each timeline must hold, as one plain query that both engines run.
 
-It shares no code with the product. Each function takes a database and a reader's id (0 for a
-visitor), and returns every id in the timeline, newest first, as the API spells them.
+It shares nothing with the product but the clock. Each function takes a database and a reader's id
+(0 for a visitor), and returns every id in the timeline, newest first, as the API spells them.
 """
+
+from chirrup.model import clock
 
 PUBLIC, UNLISTED, PRIVATE, DIRECT = range(4)
 FOLLOW, BLOCK, MUTE = 1, 3, 4
+FOLLOWED_TAG = 1
 ONE_DAY_OF_IDS = 86_400_000 << 16
 
 
@@ -24,6 +27,7 @@ _READER = f"""
     avoided AS (
         SELECT id FROM blockers
         UNION SELECT target_id FROM relations WHERE account_id = $1 AND kind IN ({BLOCK}, {MUTE})
+        AND (expires_at IS NULL OR expires_at > $2)
     ),
     allowed AS (
         SELECT p.* FROM posts p JOIN accounts a ON a.id = p.account_id CROSS JOIN me
@@ -60,8 +64,9 @@ _WANTED_FROM_FOLLOWED = """
 _IS_NO_REPLY_TO_ANOTHER = "COALESCE(p.reply_to_account_id, p.account_id) = p.account_id"
 
 
-async def _ids(db, sql, *values):
-    return [str(id) for id in await db.column(f"{_READER} {sql} ORDER BY p.id DESC", *values)]
+async def _ids(db, sql, reader, *values):
+    ids = await db.column(f"{_READER} {sql} ORDER BY p.id DESC", int(reader), clock.now(), *values)
+    return [str(id) for id in ids]
 
 
 def _without_repeats(condition):
@@ -76,27 +81,51 @@ def _without_repeats(condition):
 async def home(db, reader):
     condition = f"""
         p.account_id = $1
-        OR {_WANTED_FROM_FOLLOWED} AND (
+        OR p.account_id NOT IN (
+            SELECT member_id FROM list_members JOIN lists ON lists.id = list_id
+            WHERE lists.account_id = $1 AND is_exclusive
+        ) AND (
+            {_WANTED_FROM_FOLLOWED} AND (
+                {_IS_NO_REPLY_TO_ANOTHER}
+                OR p.reply_to_account_id = $1
+                OR p.reply_to_account_id IN (SELECT id FROM followed)
+            )
+            OR p.visibility = {PUBLIC} AND p.id IN (
+                SELECT post_id FROM post_tags JOIN chosen_tags chosen USING (tag)
+                WHERE chosen.account_id = $1 AND chosen.kind = {FOLLOWED_TAG}
+            )
+        )"""
+    return await _ids(db, _without_repeats(condition), reader)
+
+
+async def of_list(db, reader, list_id):
+    members = "SELECT member_id FROM list_members WHERE account_id = $1 AND list_id = $3"
+    policy = "SELECT replies_policy FROM lists WHERE id = $3"
+    condition = f"""
+        p.account_id IN ({members}) AND p.visibility <> {DIRECT}
+        AND (p.account_id = $1 OR {_WANTED_FROM_FOLLOWED})
+        AND (
             {_IS_NO_REPLY_TO_ANOTHER}
             OR p.reply_to_account_id = $1
-            OR p.reply_to_account_id IN (SELECT id FROM followed)
+            OR ({policy}) = 'list' AND p.reply_to_account_id IN ({members})
+            OR ({policy}) = 'followed' AND p.reply_to_account_id IN (SELECT id FROM followed)
         )"""
-    return await _ids(db, _without_repeats(condition), int(reader))
+    return await _ids(db, _without_repeats(condition), reader, int(list_id))
 
 
 async def account(db, reader, author):
-    sql = """SELECT p.id FROM visible p WHERE p.account_id = $2
-        AND (p.shown_by = $2 OR p.shown_by NOT IN (SELECT id FROM avoided))"""
-    return await _ids(db, sql, int(reader), int(author))
+    sql = """SELECT p.id FROM visible p WHERE p.account_id = $3
+        AND (p.shown_by = $3 OR p.shown_by NOT IN (SELECT id FROM avoided))"""
+    return await _ids(db, sql, reader, int(author))
 
 
 async def public(db, reader):
     sql = f"""SELECT p.id FROM welcome p
         WHERE p.visibility = {PUBLIC} AND p.boost_of_id IS NULL AND {_IS_NO_REPLY_TO_ANOTHER}"""
-    return await _ids(db, sql, int(reader))
+    return await _ids(db, sql, reader)
 
 
 async def tag(db, reader, *any_of):
     sql = f"""SELECT p.id FROM welcome p WHERE p.visibility = {PUBLIC}
-        AND p.id IN (SELECT post_id FROM post_tags WHERE tag = ANY($2))"""
-    return await _ids(db, sql, int(reader), list(any_of))
+        AND p.id IN (SELECT post_id FROM post_tags WHERE tag = ANY($3))"""
+    return await _ids(db, sql, reader, list(any_of))

@@ -44,6 +44,13 @@ drafts = st.fixed_dictionaries(
 follow_options = st.sampled_from(
     [{"reblogs": True}, {}, {"reblogs": False}, {"languages": ["fr"]}, {"languages": []}]
 )
+relation_changes = st.sampled_from(
+    [(verb, {}) for verb in ("mute", "unfollow", "block", "unmute", "unblock")]
+    + [("mute", {"duration": 20 * 3600})]
+)
+list_options = st.fixed_dictionaries(
+    {"replies_policy": st.sampled_from(["list", "followed", "none"]), "exclusive": st.booleans()}
+)
 
 
 class Network(RuleBasedStateMachine):
@@ -66,6 +73,7 @@ class Network(RuleBasedStateMachine):
             server = Server(**options, celebrity_threshold=self.thresholds[0])
             self.servers.append(self.run(server.start()))
         self.people = self.run(self.servers[0].people(" ".join(NAMES)))
+        self.lists = ids([self.run(person.do("lists", title="Close")) for person in self.people])
         # Later names have more followers, so that a threshold divides them.
         for who, person in enumerate(self.people):
             for whom in range(who + 1, len(NAMES)):
@@ -93,14 +101,14 @@ class Network(RuleBasedStateMachine):
     def aged(self, age):
         return self.posts[-1 - age % len(self.posts)] if self.posts else (0, {"id": "1"})
 
-    @rule(process=processes, posts=st.lists(st.tuples(people, drafts), min_size=1, max_size=6))
-    def post(self, process, posts):
-        for who, draft in posts:
-            self.publish(who, process, "statuses", **draft)
-
-    @rule(who=people, process=processes, age=ages, draft=drafts)
-    def reply(self, who, process, age, draft):
-        self.publish(who, process, "statuses", in_reply_to_id=self.aged(age)[1]["id"], **draft)
+    @rule(
+        process=processes,
+        posts=st.lists(st.tuples(people, drafts, st.none() | ages), min_size=1, max_size=6),
+    )
+    def post_or_reply(self, process, posts):
+        for who, draft, age in posts:
+            parent_id = None if age is None else self.aged(age)[1]["id"]
+            self.publish(who, process, "statuses", in_reply_to_id=parent_id, **draft)
 
     @rule(
         boosters=st.lists(people, min_size=1, max_size=3),
@@ -123,18 +131,45 @@ class Network(RuleBasedStateMachine):
         else:
             self.attempt(who, process, "DELETE", f"statuses/{status['id']}")
 
-    @rule(who=people, whom=people, process=processes, options=follow_options)
-    def follow(self, who, whom, process, options):
-        self.attempt(who, process, "POST", f"accounts/{self.people[whom].id}/follow", **options)
+    def choose(self, who, process, method, path, **params):
+        """Changes what someone reads, while the other process has their timelines cached."""
+        reader = self.person(who, 1 - process)
+        self.run(reader.home())
+        self.attempt(who, process, method, path, **params)
+        self.run(check_first_page(reader, "timelines/home", oracle.home))
+        self.run(check_first_page(reader, *self.list_timeline(who)))
 
-    @rule(
-        who=people,
-        whom=people,
-        process=processes,
-        verb=st.sampled_from(["unfollow", "mute", "unmute", "block", "unblock"]),
-    )
-    def relate(self, who, whom, process, verb):
-        self.attempt(who, process, "POST", f"accounts/{self.people[whom].id}/{verb}")
+    def list_timeline(self, who):
+        id = self.lists[who]
+        return f"timelines/list/{id}", partial(oracle.of_list, list_id=id)
+
+    @rule(who=people, whom=st.sets(people, min_size=1), process=processes, options=follow_options)
+    def follow(self, who, whom, process, options):
+        for other in sorted(whom):
+            self.choose(who, process, "POST", f"accounts/{self.people[other].id}/follow", **options)
+
+    @rule(who=people, whom=people, process=processes, change=relation_changes)
+    def relate(self, who, whom, process, change):
+        verb, options = change
+        self.choose(who, process, "POST", f"accounts/{self.people[whom].id}/{verb}", **options)
+
+    @rule(who=people, process=processes, tag=st.sampled_from(TAGS), undo=st.booleans())
+    def follow_tag(self, who, process, tag, undo):
+        self.choose(who, process, "POST", f"tags/{tag}/{'unfollow' if undo else 'follow'}")
+
+    @rule(who=people, process=processes, left_out=st.sets(people), options=list_options)
+    def edit_list(self, who, process, left_out, options):
+        path = f"lists/{self.lists[who]}"
+        following = ids(self.run(self.people[who].get(f"accounts/{self.people[who].id}/following")))
+        kept = [
+            person.id
+            for number, person in enumerate(self.people)
+            if number not in left_out and (number == who or person.id in following)
+        ]
+        removed = [person.id for person in self.people if person.id not in kept]
+        self.attempt(who, process, "PUT", path, **options)
+        self.attempt(who, process, "DELETE", f"{path}/accounts", account_ids=removed)
+        self.choose(who, process, "POST", f"{path}/accounts", account_ids=kept)
 
     @rule(process=processes, data=st.data())
     def change_threshold(self, process, data):
@@ -165,9 +200,10 @@ class Network(RuleBasedStateMachine):
             self.run(core.caches.expire([(stream.windows.name, int(self.people[who].id))]))
 
     @rule(who=people, process=processes, limit=limits, cut=ages)
-    def read_home(self, who, process, limit, cut):
+    def read_home_and_list(self, who, process, limit, cut):
         reader = self.person(who, process)
         self.run(check_paging(reader, "timelines/home", oracle.home, limit, self.cursor(cut)))
+        self.run(check_paging(reader, *self.list_timeline(who), limit, self.cursor(cut)))
 
     @rule(who=people | st.none(), whom=people, process=processes, limit=limits, cut=ages)
     def read_elsewhere(self, who, whom, process, limit, cut):
@@ -186,9 +222,13 @@ class Network(RuleBasedStateMachine):
 
     @invariant()
     def the_keenest_reader_is_up_to_date(self):
-        ada = self.person(0, 0)
-        page = self.run(ada.home(limit=3))
-        assert ids(page) == self.run(oracle.home(ada.server.core.db, ada.id))[:3]
+        self.run(check_first_page(self.person(0, 0), "timelines/home", oracle.home, limit=3))
+
+
+async def check_first_page(reader, path, query, limit=40):
+    await reader.server.settle()
+    expected = await query(reader.server.core.db, reader.id)
+    assert ids(await reader.get(path, limit=limit)) == expected[:limit]
 
 
 async def check_paging(reader, path, query, limit, cursor, **params):

@@ -32,13 +32,14 @@ class World:
         self.activity = self.db = self
         self.authors = list(range(1, random.randint(2, 12)))
         self.slice = random.choice([1, 5, 20, 100])
+        tagged_share = random.choice([0.1, 0.8])
         self.streams, self.pulled = defaultdict(list), set()
         for id in range(1, random.randint(1, 60)):
             self.streams[random.choice(self.authors)].append(id)
             if random.random() < 0.5:
                 self.pulled.add(id)
             for tag in ("cats", "dogs"):
-                if random.random() < 0.1:
+                if random.random() < tagged_share:
                     self.streams[tag].append(id)
 
     async def query(self, db, keys, span):
