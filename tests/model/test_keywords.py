@@ -53,13 +53,14 @@ def test_the_warning_and_poll_options_count_but_no_phrase_spans_two():
     assert not matches("red green", False, "text", **parts)
 
 
-keywords = st.text("ab. ", min_size=1, max_size=4).map(fold).filter(bool)
+keywords = st.text("aя.« ", min_size=1, max_size=4).map(fold).filter(bool)
 
 
-@given(st.sets(st.tuples(keywords, st.booleans()), max_size=8), st.text("abA. ", max_size=14))
+@given(st.sets(st.tuples(keywords, st.booleans()), max_size=8), st.text("aяЯ.« ", max_size=14))
 def test_many_keywords_match_as_each_would_alone(terms, text):
     def holds(keyword, is_whole):
         edge = r"(?!(?<=\w)\w)" if is_whole else ""
         return re.search(edge + re.escape(keyword) + edge, fold(text))
 
-    assert Matcher(terms).found_in(Post(1, 1, text=text)) == {t for t in terms if holds(*t)}
+    found = Matcher(terms).found_in(Post(1, 1, text=text))
+    assert sorted(found) == sorted(term for term in terms if holds(*term))

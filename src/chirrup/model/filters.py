@@ -11,7 +11,7 @@ from chirrup.model.entities.filters import FilterAction, FilterContext
 from chirrup.model.keywords import Matcher, Term, fold
 from chirrup.model.posts import PostView
 
-_MOST_POSTS_REMEMBERED = 200
+_MOST_POSTS_REMEMBERED = 100
 
 
 class Keyword(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -50,17 +50,16 @@ class _Index:
                 term = (fold(keyword.text), keyword.whole_word)
                 self.holders.setdefault(term, []).append((position, keyword.text))
         self.matcher = Matcher(self.holders)
-        self.clean: dict[int, int | None] = {}  # posts without a keyword, and their `edited_at`
+        # For each post: its `edited_at`, and the terms that it then held.
+        self.seen: dict[int, tuple[int | None, list[Term]]] = {}
 
-    def terms_in(self, post: PostView) -> frozenset[Term]:
-        if self.clean.get(post.id, 0) == post.edited_at:
-            return frozenset()
-        found = self.matcher.found_in(post)
-        if not found:
-            if len(self.clean) >= _MOST_POSTS_REMEMBERED:
-                self.clean.clear()
-            self.clean[post.id] = post.edited_at
-        return found
+    def terms_in(self, post: PostView) -> list[Term]:
+        seen = self.seen.get(post.id)
+        if seen is None or seen[0] != post.edited_at:
+            if len(self.seen) >= _MOST_POSTS_REMEMBERED:
+                self.seen.clear()
+            seen = self.seen[post.id] = (post.edited_at, self.matcher.found_in(post))
+        return seen[1]
 
 
 # A reader is loaded anew with each follow, and in a cluster more often. Its index outlives that.
@@ -74,14 +73,8 @@ class Filters(msgspec.Struct, array_like=True, dict=True):
 
     def matching(self, posts: Sequence[PostView]) -> list[int]:
         """The ids of the posts for which `results` may be other than empty."""
-        index, chosen = self._index, self._chosen_posts
-        clean = index.clean
-        return [
-            post.id
-            for post in posts
-            if post.id in chosen
-            or (clean.get(post.id, 0) != post.edited_at and index.terms_in(post))
-        ]
+        terms_in, chosen = self._index.terms_in, self._chosen_posts
+        return [post.id for post in posts if terms_in(post) or post.id in chosen]
 
     def results(self, post: PostView) -> bytes:
         """The JSON array for a status's `filtered`."""

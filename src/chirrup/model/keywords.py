@@ -15,14 +15,17 @@ Term = tuple[str, bool]  # a folded keyword, and whether only the whole word cou
 # These scripts put no spaces between words, so a word may begin or end at any of their letters.
 _UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[\w--[{_UNSPACED}\u200d]]+", regex.V1)
-_SAME_TO_A_READER = str.maketrans({"\ufe0e": None, "\ufe0f": None, "’": "'"})
+_SPACE_FOR_ASCII_SIGNS = bytes(
+    byte if byte > 127 or _WORD.match(chr(byte)) else ord(" ") for byte in range(256)
+)
 _LONGEST_REMEMBERED_TEXT = 1000
 
 
 def fold(text: str) -> str:
     """Case, width, spacing and an emoji's style make no difference. Accents do."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_SAME_TO_A_READER))
+        text = text.replace("\ufe0e", "").replace("\ufe0f", "").replace("’", "'")
+        text = unicodedata.normalize("NFKC", text)
     return " ".join(text.casefold().split())
 
 
@@ -43,28 +46,34 @@ class Matcher:
         self._words = frozenset(self._by_word)
         self._any_part = _any_of(keyword for keyword, _ in self._parts) if self._parts else None
 
-    def found_in(self, post: Post) -> frozenset[Term]:
+    def found_in(self, post: Post) -> list[Term]:
         """In its text, its warning or an option of its poll."""
         text = post.text
         if post.warning or post.poll:
             # No keyword holds a NUL, so none reaches from one part into the next.
             text = "\0".join((text, post.warning, *(post.poll.options if post.poll else ())))
         text, words = (_read if len(text) <= _LONGEST_REMEMBERED_TEXT else _read.__wrapped__)(text)
-        found = [
-            term
-            for word in self._words & words
-            for term in self._by_word[word]
-            if term[0] == word or _stands_alone(term[0], text)
-        ]
+        found = []
+        if not self._words.isdisjoint(words):
+            found += [
+                term
+                for word in self._words & words
+                for term in self._by_word[word]
+                if term[0] == word or _stands_alone(term[0], text)
+            ]
         if self._any_part and self._any_part.search(text):
             found += [term for term in self._parts if term[0] in text]
-        return frozenset(found)
+        return found
 
 
 @lru_cache(maxsize=2048)  # many readers are shown the same new posts
 def _read(text: str) -> tuple[str, frozenset[str]]:
     folded = fold(text)
-    return folded, frozenset(_WORD.findall(folded))
+    # The words that `_WORD` would find, and some harmless others, in a third of the time.
+    words = folded.encode().translate(_SPACE_FOR_ASCII_SIGNS).decode().split()
+    if not folded.isascii():
+        words += _WORD.findall(" ".join([word for word in words if not word.isascii()]))
+    return folded, frozenset(words)
 
 
 def _any_of(keywords: Iterable[str]) -> re.Pattern[str]:

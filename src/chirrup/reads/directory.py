@@ -11,7 +11,7 @@ from chirrup.store import graph
 
 DIRECTORY_SIZE = 5000
 # How many of the newest posts are read for their authors, until those fill the page.
-_POSTS_READ = (200, 1000, 5000)
+_POSTS_READ = (200, 1000, DIRECTORY_SIZE)
 _MOST_FAMILIAR = 40
 
 
@@ -22,7 +22,7 @@ async def directory(
     db, avoiding = core.db, viewer.avoiding
     ids: list[int] = []
     end = min(part.stop, DIRECTORY_SIZE)
-    for posts in _POSTS_READ if by_activity else ():
+    for posts in [count for count in _POSTS_READ if by_activity and count >= end]:
         ids = [id for id in await graph.listed_authors(db, posts) if id not in avoiding]
         if len(ids) >= end:
             break

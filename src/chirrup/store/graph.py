@@ -15,13 +15,12 @@ _IS_LISTED = f"discoverable AND standing = {Standing.ACTIVE}"
 async def most_followed_by(
     db: Reader, follower_ids: Sequence[int], each: int, reader_id: int, limit: int
 ) -> list[int]:
-    """Accounts that the reader has no relation with, by how many of the followers each has.
+    """Accounts that the reader does not follow, by how many of the followers each has.
 
     At most `each` follows of a follower are read.
     """
     if not follower_ids:
         return []
-    kinds = ", ".join(str(kind) for kind in Tie)
     return await db.column(
         f"""WITH followers (id) AS ({each_of(follower_ids, "BIGINT", first=4)})
         SELECT target_id FROM followers CROSS JOIN relations AS theirs
@@ -30,7 +29,7 @@ async def most_followed_by(
             ORDER BY target_id LIMIT 1 OFFSET $1), {MAX_ID})
         GROUP BY target_id HAVING NOT EXISTS (
             SELECT 1 FROM relations
-            WHERE account_id = $2 AND kind IN ({kinds}) AND target_id = theirs.target_id)
+            WHERE account_id = $2 AND kind = {Tie.FOLLOW} AND target_id = theirs.target_id)
         ORDER BY COUNT(*) DESC, target_id LIMIT $3""",
         each - 1,
         reader_id,
