@@ -52,3 +52,8 @@ class Core:
         result, entry = await self.db.write(account_id, work)
         await self.freshness.after_write(entry)
         return result
+
+    async def write_posts(self, account_id: int, work: Work[T]) -> T:
+        """`write`, for work that publishes posts or boosts under new ids."""
+        async with self.activity.posting():
+            return await self.write(account_id, work)

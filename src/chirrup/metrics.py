@@ -29,6 +29,23 @@ CONSUMER_LAG = Gauge(
     ["consumer"],
     multiprocess_mode="mostrecent",
 )
+BREAKER_OPEN = Gauge(
+    "chirrup_breaker_open",
+    "Valkey shards whose reads go to SQL instead",
+    multiprocess_mode="mostrecent",
+)
+BREAKER_TRIPS = Counter("chirrup_breaker_trips", "Times that a process lost a Valkey shard")
+HOT_KEYS = Gauge(
+    "chirrup_hot_keys",
+    "Keys read so often that a process holds them",
+    multiprocess_mode="mostrecent",
+)
+CELEBRITY_THRESHOLD = Gauge(
+    "chirrup_celebrity_threshold",
+    "The followers from which posts are pulled; lowered while fan-out lags",
+    multiprocess_mode="mostrecent",
+)
+DEGRADED_PAGES = Counter("chirrup_degraded_pages", "Home pages made from the closest accounts only")
 FAILED_EVENTS = Counter("chirrup_failed_events", "Events set aside by a consumer", ["consumer"])
 
 

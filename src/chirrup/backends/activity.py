@@ -1,6 +1,7 @@
 """The activity filter: which authors can have posts in a span of ids."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 import numpy as np
@@ -24,7 +25,16 @@ class Activity(Protocol):
         so every post up to its horizon must be readable already.
         """
 
-    async def record(self, posts: Sequence[Posted]) -> None: ...
+    def posting(self) -> AbstractAsyncContextManager[None]:
+        """Surrounds a write that gives posts their ids, so that no poll passes them meanwhile."""
+
+    async def record(self, posts: Sequence[Posted]) -> None:
+        """Each post is in its author's window by now."""
+
+    async def undelivered(self, posts: Sequence[Posted]) -> list[Posted]:
+        """Leaves out pushed posts that are known to have reached every inbox."""
+
+    async def record_delivery(self, posts: Sequence[Posted]) -> None: ...
 
     async def reset(self) -> None:
         """Start again from SQL. Called after the caches are cleared, when no inbox exists."""

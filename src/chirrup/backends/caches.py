@@ -36,6 +36,10 @@ class Delivery(NamedTuple):
 
 
 class Caches(Protocol):
+    @property
+    def is_down(self) -> bool:
+        """If so they still answer, exactly, but by asking SQL for every key."""
+
     async def get_many(self, cached: Cached[K, V], keys: Collection[K], core: Any) -> dict[K, V]:
         """The values that exist, in no order. However many ask, a missing key is loaded once.
 

@@ -1,21 +1,28 @@
 """Chooses the backends, and joins them into a core. Nothing else knows which ones it has."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import NamedTuple
 
 from chirrup.backends.memory.activity import MemoryActivity
 from chirrup.backends.memory.caches import MemoryCaches
 from chirrup.backends.memory.live import MemoryLive
-from chirrup.cli.database import opened_database
+from chirrup.cli.database import is_cluster, opened_database, opened_postgres
 from chirrup.core import Core
 from chirrup.derived.follower import LogFollower
+from chirrup.derived.sharing import WINDOWS, SharedFreshness
 from chirrup.model.settings import Settings
+from chirrup.reads.marks import RECENT_MARKS
+from chirrup.reads.viewers import VIEWERS
+from chirrup.store.epochs import EpochLedger
+from chirrup.store.fan_out import newest_posts
 from chirrup.timelines.heads import load_heads
+from chirrup.timelines.streams import INBOX
 from chirrup.worker.runner import Step, Worker
 
 _EMBEDDED_THRESHOLD = 0  # pure pull measures best in one process: see docs/benchmarks.md
+_CLUSTER_THRESHOLD = 10_000
 _FOLLOW_SECONDS = 0.02  # how soon open streams hear of another process's write
 
 
@@ -25,8 +32,35 @@ class Deployment(NamedTuple):
     serving_steps: list[tuple[float, Step]]  # what a web process repeats in the background
 
 
+def deployed(settings: Settings) -> AbstractAsyncContextManager[Deployment]:
+    return _cluster(settings) if is_cluster(settings) else _embedded(settings)
+
+
 @asynccontextmanager
-async def deployed(settings: Settings) -> AsyncIterator[Deployment]:
+async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
+    from chirrup.backends.valkey import moment
+    from chirrup.backends.valkey.backend import opened_valkey
+
+    threshold = settings.celebrity_threshold
+    threshold = _CLUSTER_THRESHOLD if threshold is None else threshold
+    with_viewer = [RECENT_MARKS.name, INBOX.windows.name] if threshold else [RECENT_MARKS.name]
+    async with (
+        opened_postgres(settings) as db,
+        opened_valkey(
+            settings,
+            EpochLedger(db, db.identity),
+            partial(newest_posts, db),
+            {VIEWERS.name: with_viewer},
+        ) as valkey,
+    ):
+        core = Core(settings, db, valkey.caches, valkey.activity, valkey.live, threshold)
+        core.freshness = SharedFreshness(core, moment.begin, moment.advance)
+        async with core.closing:
+            yield Deployment(core, Worker(core, [WINDOWS]), [])
+
+
+@asynccontextmanager
+async def _embedded(settings: Settings) -> AsyncIterator[Deployment]:
     async with opened_database(settings) as db:
         threshold = settings.celebrity_threshold
         core = Core(

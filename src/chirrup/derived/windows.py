@@ -1,19 +1,21 @@
 """Keeps caches and windows in step with the log. Every step here can be repeated."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+
+import msgspec
 
 from chirrup import metrics
 from chirrup.backends.caches import Delivery
 from chirrup.core import Core
 from chirrup.model.events.base import Entry, Reset
 from chirrup.model.events.posts import Posted
-from chirrup.model.paging import Span
+from chirrup.model.ids import MAX_ID
 from chirrup.model.posts import Visibility
-from chirrup.model.relations import Tie
-from chirrup.store import relations
+from chirrup.store import fan_out as store
 from chirrup.timelines.streams import AUTHOR, INBOX, PUBLIC, PUBLIC_KEYS, TAG
 
-_FOLLOWERS_PER_BATCH = 2000
+_FOLLOWS_PER_BATCH = 10_000
 
 
 async def apply_at_once(core: Core, entries: Sequence[Entry]) -> None:
@@ -35,9 +37,8 @@ async def apply_at_once(core: Core, entries: Sequence[Entry]) -> None:
 async def fan_out(core: Core, entries: Sequence[Entry]) -> None:
     """What may take a moment: followers' inboxes, then open streams."""
     events = [event for entry in entries for event in entry.events]
-    for event in events:
-        if type(event) is Posted and not event.pulled:
-            await _push(core, event)
+    if pushed := [event for event in events if type(event) is Posted and not event.pulled]:
+        await _push(core, await core.activity.undelivered(pushed))
     if live := [event for event in events if event.is_live]:
         await core.live.publish(live)
 
@@ -54,12 +55,23 @@ def _own_deliveries(post: Posted) -> list[Delivery]:
     return deliveries
 
 
-async def _push(core: Core, post: Posted) -> None:
-    span = Span(_FOLLOWERS_PER_BATCH)
-    while follows := await relations.incoming(core.db, post.account_id, Tie.FOLLOW, span):
-        followers = [follower for _, follower in follows]
-        await core.caches.deliver([Delivery(INBOX.windows, followers, post.post_id)])
-        metrics.DELIVERIES.inc(len(followers))
-        if len(follows) < span.limit:
-            break
-        span = span.after(follows[-1][0], span.limit)
+async def _push(core: Core, posts: Sequence[Posted]) -> None:
+    """A bounded batch of follows at a time. After a crash, finished authors are not done again."""
+    waiting: dict[int, list[Posted]] = defaultdict(list)
+    for post in posts:
+        waiting[post.account_id].append(post)
+    after = (0, 0)
+    while waiting:
+        rows = await store.followers(core.db, sorted(waiting), after, _FOLLOWS_PER_BATCH)
+        deliveries = []
+        for author_id, _, _, joined in rows:
+            followers = msgspec.json.decode(f"[{joined}]")
+            deliveries += [
+                Delivery(INBOX.windows, followers, p.post_id) for p in waiting[author_id]
+            ]
+        await core.caches.deliver(deliveries)
+        metrics.DELIVERIES.inc(sum(len(delivery.keys) for delivery in deliveries))
+        is_last = sum(count for _, _, count, _ in rows) < _FOLLOWS_PER_BATCH
+        after = (MAX_ID, 0) if is_last else rows[-1][:2]
+        finished = [post for id in list(waiting) if id < after[0] for post in waiting.pop(id)]
+        await core.activity.record_delivery(finished)

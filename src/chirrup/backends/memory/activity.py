@@ -1,6 +1,7 @@
 """The exact activity filter: an array of every author's newest id."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import cast
 
 import numpy as np
@@ -31,6 +32,9 @@ class MemoryActivity:
         # stopping at the newest one recorded keeps them all to the same moment.
         return self._horizon
 
+    def posting(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
     async def record(self, posts: Sequence[Posted]) -> None:
         for post in posts:
             slot = self._slot_of(post.account_id)
@@ -39,6 +43,12 @@ class MemoryActivity:
             if post.pulled:
                 self._pulled[slot] = post.post_id
             self._horizon = max(self._horizon, post.post_id)
+
+    async def undelivered(self, posts: Sequence[Posted]) -> list[Posted]:
+        return list(posts)
+
+    async def record_delivery(self, posts: Sequence[Posted]) -> None:
+        """No request runs between a post's record and its delivery."""
 
     async def reset(self) -> None:
         self._start(*await self._load_heads())

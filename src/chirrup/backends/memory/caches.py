@@ -68,6 +68,8 @@ class _Shelf(Generic[K, V]):
 
 
 class MemoryCaches:
+    is_down = False
+
     def __init__(self, window_size: int) -> None:
         self._window_size = window_size
         self._shelves: dict[str, _Shelf[Any, Any]] = {}

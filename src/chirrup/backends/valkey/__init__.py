@@ -1,0 +1,1 @@
+"""Caches, windows, the activity filter and live updates in Valkey. See docs/scaling.md."""
