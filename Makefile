@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench lock
+.PHONY: run cluster test test-cluster lint bench lock
 
 run: .venv/installed
 	$(BIN)/chirrup demo
 
+# This and test-cluster need PostgreSQL, and Valkey or Redis: see docs/cluster.md.
+cluster: .venv/installed
+	$(BIN)/python -m bench.services $(ARGS)
+
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
+
+# The drills report times, so nothing else runs beside them.
+test-cluster: .venv/installed
+	$(BIN)/pytest -q -n auto --cluster --ignore tests/drills
+	$(BIN)/pytest -q --cluster tests/drills
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -27,6 +27,17 @@ ADD_TO_COUNT = """
 """
 
 
+class Respelled(str):
+    """A read that PostgreSQL plans well only in words that SQLite lacks. The rows are the same."""
+
+    for_postgres: str
+
+    def __new__(cls, sql: str, for_postgres: str) -> "Respelled":
+        both = super().__new__(cls, sql)
+        both.for_postgres = for_postgres
+        return both
+
+
 class Reader(Protocol):
     async def fetch(self, sql: str, *values: object) -> list[Row]: ...
 

@@ -1,16 +1,37 @@
 """The plain SQL for each stream of post ids. Windows are filled from it, and end in it."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from chirrup.backends.database import Reader
+from chirrup.backends.database import Reader, Respelled
 from chirrup.model.paging import Span
 from chirrup.model.posts import Visibility
 from chirrup.model.relations import Tie
 from chirrup.store.table import bounds, in_span
 
 
+@cache
+def _merge(id: str, rows: str, key: str, key_type: str, *, rising: bool) -> str:
+    """One page of the ids that these rows have under any of the keys in `$4`.
+
+    SQLite leaves a key as soon as its ids cannot reach the page. PostgreSQL would read all of
+    them, or walk the whole table, so it is told: take each key's first id, then read the best keys.
+    """
+    page = in_span(id, Span(1, rising=rising))
+    order = "ASC" if rising else "DESC"
+    of_key = f"SELECT {id} AS id FROM {rows} {key} = keys.key AND {page}"
+    return Respelled(
+        f"SELECT {id} FROM {rows} {key} = ANY($4) AND {page}",
+        f"""SELECT found.id FROM (
+            SELECT key FROM (SELECT DISTINCT unnest($4::{key_type}[]) AS key) AS keys,
+            LATERAL ({of_key.replace("LIMIT $3", "LIMIT 1")}) AS head
+            ORDER BY head.id {order} LIMIT $3
+        ) AS keys, LATERAL ({of_key}) AS found ORDER BY found.id {order} LIMIT $3""",
+    )
+
+
 async def by_authors(db: Reader, account_ids: Sequence[int], span: Span) -> list[int]:
-    sql = f"SELECT id FROM posts WHERE account_id = ANY($4) AND {in_span('id', span)}"
+    sql = _merge("id", "posts WHERE", "account_id", "bigint", rising=span.rising)
     return await db.column(sql, *bounds(span), account_ids)
 
 
@@ -36,12 +57,8 @@ async def followed_by(db: Reader, account_id: int) -> list[int]:
 
 async def by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
     """A post with several of the tags comes several times."""
-    return await db.column(
-        f"""SELECT post_id FROM post_tags
-        WHERE tag = ANY($4) AND is_public AND {in_span("post_id", span)}""",
-        *bounds(span),
-        tags,
-    )
+    sql = _merge("post_id", "post_tags WHERE is_public AND", "tag", "text", rising=span.rising)
+    return await db.column(sql, *bounds(span), tags)
 
 
 async def listed(db: Reader, span: Span) -> list[int]:

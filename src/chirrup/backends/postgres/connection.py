@@ -15,6 +15,8 @@ _SETTINGS = {
     # A process that hangs in a transaction would hold back the log.
     "idle_in_transaction_session_timeout": "60s",
     "jit": "off",
+    # Planning costs more than running most of these statements, and none needs a plan of its own.
+    "plan_cache_mode": "force_generic_plan",
     "standard_conforming_strings": "on",
 }
 

@@ -43,7 +43,8 @@ async def take_in(tx: Transaction, source: Snapshot, consumers: Iterable[str]) -
         stored = await _read_back(tx, table, columns)
         if (stored.rows, stored.digest) != (sent.rows, sent.digest):
             raise Conflict(f"The copy of {table} differs from its source, so nothing was kept.")
-        await tx.execute(f"ANALYZE {table}")
+        if sent.rows:  # or the planner would expect it to stay empty
+            await tx.execute(f"ANALYZE {table}")
         sizes[table] = sent.rows
     tx.emit(Reset())
     return sizes

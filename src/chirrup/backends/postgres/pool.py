@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any
 
-from chirrup.backends.database import Row
+from chirrup.backends.database import Respelled, Row
 from chirrup.backends.postgres.connection import (
     Connection,
     Unreachable,
@@ -74,6 +74,8 @@ class Pool:
         await asyncio.gather(*map(hang_up, idle), *self._closing)
 
     async def _read(self, sql: str, values: tuple[object, ...]) -> list[Any]:
+        if type(sql) is Respelled:
+            sql = sql.for_postgres
         connection = await self.borrow()
         is_sound = False
         try:
