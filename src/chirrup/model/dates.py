@@ -11,7 +11,7 @@ from chirrup.model.errors import Invalid
 
 _EXAMPLE = "2024-02-01T09:30:00Z"
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?", re.ASCII)
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _YEAR = re.compile(r"(?<![\d:+])\d{4}")
 _MONTH_NAME = re.compile(r"[A-Za-z]{3}")
 # People mean GMT+2 as two hours ahead; dateutil would read it as POSIX does, as two behind.

@@ -6,11 +6,10 @@ from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 
-_IMPORT_LOCK = 1  # no account has this id
-
 
 async def lock(tx: Transaction) -> None:
-    await tx.lock(_IMPORT_LOCK)
+    """What an import reads must hold until it commits, or it would count a row twice."""
+    await tx.lock_tables("accounts", "posts", "relations", "marks")
 
 
 async def accounts_named(db: Reader, lower_names: Sequence[str]) -> list[Row]:

@@ -5,6 +5,7 @@ import jinja2
 from falcon.asgi import Response
 
 from chirrup.core import Core
+from chirrup.web import wording
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("chirrup.web"),
@@ -14,6 +15,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters.update(age=wording.age, amount=wording.amount, date=wording.date)
 _HEADERS = {
     "content-security-policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; "

@@ -127,14 +127,15 @@ class _Load:
             links = distinct(np.concatenate([links, pairs(*unpaired(links)[::-1])]))
         owners, kinds, targets = await fetch_columns(self._tx, store.ties_of, ids[~self._is_new], 3)
         owners, targets, is_block = places(owners, ids), places(targets, ids), kinds == Tie.BLOCK
-        ties = pairs(owners, targets)
-        blocks = np.concatenate([ties[is_block], pairs(targets, owners)[is_block]])
+        ties, turned = pairs(owners, targets), pairs(targets, owners)
+        blocks = np.append(ties[is_block], turned[is_block])
+        present = np.append(ties[~is_block], turned[~is_block & are_friends])
         followers, followees = unpaired(links)
         wanted = self._sift(
             "follows",
             {
                 "of oneself": followers == followees,
-                _PRESENT: places(links, ties[~is_block]) >= 0,
+                _PRESENT: places(links, present) >= 0,
                 _INACTIVE: self._is_inactive[followers] | self._is_inactive[followees],
                 _BLOCKED: places(links, blocks) >= 0,
                 "of an account that approves its followers": self._is_locked[followees]

@@ -1,12 +1,11 @@
 """`chirrup account` and `chirrup token`."""
 
-import secrets
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chirrup.cli.app import Data, app, run
+from chirrup.cli.app import Data, app, random_password, run
 from chirrup.model.errors import Invalid
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def create(
     from chirrup.actions.accounts import create_account
     from chirrup.model.accounts import Role
 
-    chosen = password or _random_password()
+    chosen = password or random_password()
     role = Role.ADMIN if admin else Role.MEMBER
     run(data, lambda core: create_account(core, name, email, chosen, role=role))
     print(f"Created @{name}" + ("" if password else f" with the password {chosen}"))
@@ -66,7 +65,7 @@ def change_password(name: str, password: Password = None, data: Data = None) -> 
     """Give an account a new password."""
     from chirrup.actions.accounts import set_password
 
-    chosen = password or _random_password()
+    chosen = password or random_password()
 
     async def command(core: "Core") -> None:
         await set_password(core, (await named(core, name)).id, chosen)
@@ -106,7 +105,3 @@ async def named(core: "Core", name: str) -> "Account":
     if account is None or account.standing == Standing.DELETED:
         raise Invalid(f"There is no account named {name}")
     return account
-
-
-def _random_password() -> str:
-    return "-".join(secrets.token_hex(3) for _ in range(4))
