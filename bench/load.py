@@ -61,7 +61,13 @@ def drive(target, requests, seconds=None, connections=CONNECTIONS):
         file.writelines(request.encode(address.netloc) + b"\0" for request in requests)
         file.flush()
         command = [
-            *("wrk", "-t1", f"-c{min(connections, len(requests))}", "--timeout", "60s"),
+            *(
+                "wrk",
+                "-t1",
+                f"-c{connections if seconds else min(connections, len(requests))}",
+                "--timeout",
+                "60s",
+            ),
             *(f"-d{seconds or _LONGEST_RUN_SECONDS}s", "-s", _SCRIPT, target.url),
             *("--", file.name, "cycle" if seconds else "once"),
         ]

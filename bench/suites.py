@@ -83,7 +83,7 @@ def extremes(bench):
             report.heading(f"A million followers, and 5,000 follows ({label})")
             session.once(session.reads(HOME))
             count = session.seconds * 3000
-            report.row("Home page, following 5,000", session.warm([Request(HOME, omnivore)] * 64))
+            report.row("Home page, following 5,000", session.warm([Request(HOME, omnivore)]))
             report.row("Post by anyone", session.once(session.posts(count)), 7)
             posts = session.posts(count, [celebrity])
             report.row("Post to a million followers", session.once(posts), 7)

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from chirrup.actions import conversations
 from chirrup.actions.composing import write_content
 from chirrup.actions.polls import replace_poll
 from chirrup.actions.posts import check_author
@@ -41,9 +42,11 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
         if number >= MAX_EDITS:
             raise Invalid(f"A post can be edited at most {MAX_EDITS} times")
         await revisions.REVISIONS.insert(tx, Revision.of(before, number))
-        edited.edited_at = clock.now()
+        edited.edited_at = max(clock.now(), (before.edited_at or 0) + 1)
         await store.POSTS.update(tx, edited, [*_CONTENT, "edited_at"])
         await _replace_tags(tx, before, tags)
+        if edited.visibility == Visibility.DIRECT:
+            await conversations.file_post(tx, edited)
         await replace_poll(tx, before, edited.poll)
         tx.expire(POSTS, post.id)
         added = tuple(mention[0] for mention in edited.mentions if mention not in before.mentions)

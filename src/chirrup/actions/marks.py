@@ -76,7 +76,7 @@ async def boost(core: Core, viewer: Viewer, post: PostView, visibility: Visibili
             return earlier_id
         raise NotFound
 
-    return await core.write(viewer.id, work)
+    return await core.write_posts(viewer.id, work)
 
 
 def note_mark(tx: Transaction, account_id: int, post_id: int, mark: Mark, change: int) -> None:

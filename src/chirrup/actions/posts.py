@@ -31,7 +31,7 @@ async def create_post(
         await publish(tx, post, tags, pulled=is_celebrity(core, author))
         return post.id
 
-    return await core.write(viewer.id, work)
+    return await core.write_posts(viewer.id, work)
 
 
 async def delete_post(core: Core, viewer: Viewer, post: Post) -> None:

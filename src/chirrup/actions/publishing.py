@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chirrup.actions import conversations
 from chirrup.actions.polls import replace_poll
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -25,6 +26,8 @@ def is_celebrity(core: Core, author: AccountView) -> bool:
 
 async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled: bool) -> None:
     await store.insert(tx, post, tags)
+    if post.visibility == Visibility.DIRECT:
+        await conversations.file_post(tx, post)
     if post.poll:
         await polls.open_poll(tx, post, post.poll.expires_at)
     _note_change(tx, post, +1)
@@ -53,6 +56,8 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
             await marks.remove(tx, post.account_id, post.boost_of_id, Mark.BOOST)
         else:
             await store.remove_tags(tx, post.id, tags)
+            if post.visibility == Visibility.DIRECT:
+                await conversations.unfile_post(tx, post)
             if post.poll:
                 await replace_poll(tx, post, None)
             if post.edited_at:

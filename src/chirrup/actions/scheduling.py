@@ -68,7 +68,7 @@ async def post_scheduled(core: Core, scheduled: ScheduledPost) -> None:
             post.id = tx.new_id()
             await publish(tx, post, tags, pulled=is_celebrity(core, author))
 
-    return await core.write(scheduled.account_id, work)
+    return await core.write_posts(scheduled.account_id, work)
 
 
 async def _update(core: Core, scheduled: ScheduledPost, fields: list[str]) -> None:

@@ -129,9 +129,13 @@ async def _multipart_fields(request: Request) -> list[tuple[str, object]]:
         room -= len(data)
         if room < 0:
             raise TooLarge(_TOO_LARGE)
-        if part.filename:
+        try:
+            name, filename = part.name or "", part.filename
+        except UnicodeDecodeError as error:
+            raise Malformed("The name of a part is not valid UTF-8") from error
+        if filename:
             raise UnsupportedType("This server does not take files")
-        fields.append((part.name or "", _decode(data)))
+        fields.append((name, _decode(data)))
     return fields
 
 

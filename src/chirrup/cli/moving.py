@@ -23,7 +23,9 @@ async def move_into_cluster(settings: Settings) -> dict[str, int]:
 
     path = settings.data / FILE_NAME
     if not path.exists():
-        raise Invalid(f"There is no embedded server in {settings.data}. Name its folder with --data")
+        raise Invalid(
+            f"There is no embedded server in {settings.data}. Name its folder with --data"
+        )
     embedded = replace(settings, database_url="", replica_urls="", valkey_url="")
     async with opened_database(embedded) as source, deployed(settings) as cluster:
         own_consumers = [each.name for each in cluster.worker.consumers if each not in CONSUMERS]

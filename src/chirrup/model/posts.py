@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from chirrup.model.entities.emoji import CustomEmoji
 from chirrup.model.ids import time_of
 from chirrup.model.polls import Poll
 
@@ -76,6 +77,7 @@ class PostView(Post):
     tags: tuple[str, ...] = ()
     # Each boost's id and account; None if there are too many to carry.
     boosts: tuple[tuple[int, int], ...] | None = ()
+    emojis: tuple[CustomEmoji, ...] = ()
     votes: tuple[int, ...] = ()  # voters, then the votes for each option
     json: bytes = b""  # the members that every reader sees alike, up to `"account":`
 

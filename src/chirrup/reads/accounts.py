@@ -10,9 +10,11 @@ from chirrup.model import clock, markup
 from chirrup.model.accounts import Account, AccountView, Role
 from chirrup.model.counters import Counter
 from chirrup.model.entities import accounts as entities
+from chirrup.model.entities.emoji import CustomEmoji
 from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
 from chirrup.model.text import find_entities
+from chirrup.reads.emoji import emoji_in_each
 from chirrup.store import accounts as store
 from chirrup.store import counts
 
@@ -21,10 +23,12 @@ ROLE_NAMES = {Role.MEMBER: "", Role.MODERATOR: "Moderator", Role.ADMIN: "Admin"}
 
 async def _load(core: Core, ids: list[int]) -> dict[int, AccountView]:
     counted = await counts.of(core.db, ids)
+    rows = await store.active(core.db, ids)
+    emoji = await emoji_in_each(core, [_words(view) for view, _ in rows])
     views = {}
-    for view, last_post_id in await store.active(core.db, ids):
+    for (view, last_post_id), emojis in zip(rows, emoji, strict=True):
         view.followers = counted.get((view.id, Counter.FOLLOWERS), 0)
-        view.json = msgspec.json.encode(_entity(core, view, counted, last_post_id))
+        view.json = msgspec.json.encode(_entity(core, view, counted, last_post_id, emojis))
         views[view.id] = view
     return views
 
@@ -54,8 +58,16 @@ def accounts_json(accounts: Iterable[AccountView]) -> bytes:
     return b"[%b]" % b",".join([account.json for account in accounts])
 
 
+def _words(account: Account) -> str:
+    return "\n".join((account.display_name, account.note, *map(" ".join, account.fields)))
+
+
 def _entity(
-    core: Core, account: Account, counted: counts.Counts, last_post_id: int | None
+    core: Core,
+    account: Account,
+    counted: counts.Counts,
+    last_post_id: int | None,
+    emojis: tuple[CustomEmoji, ...],
 ) -> entities.Account:
     base_url = core.settings.url
     url = markup.profile_url(base_url, account.username)
@@ -84,6 +96,7 @@ def _entity(
         statuses_count=counted.get((account.id, Counter.POSTS), 0),
         last_status_at=clock.iso_date(time_of(last_post_id)) if last_post_id else None,
         hide_collections=account.hide_collections,
+        emojis=emojis,
         roles=(entities.AccountRole(str(account.role), ROLE_NAMES[account.role]),)
         if account.role
         else (),

@@ -30,6 +30,7 @@ def poll_entity(post: PostView, poll: Poll, viewer_id: int, choices: int) -> ent
         voters_count=voters,
         # Apps show results in place of the ballot once this is set, which suits the author too.
         voted=bool(choices) or viewer_id == post.account_id,
+        emojis=post.emojis,
         own_votes=options_in(choices),
         options=[
             entities.PollOption(title, count if shows_totals else None)

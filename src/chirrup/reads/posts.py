@@ -14,6 +14,7 @@ from chirrup.model.oauth import App
 from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES, PostView
 from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.emoji import emoji_in_each
 from chirrup.reads.oauth import APPS
 from chirrup.store import accounts, counts, marks
 from chirrup.store import posts as store
@@ -32,13 +33,19 @@ async def _load(core: Core, ids: list[int]) -> dict[int, PostView]:
     quoted_ids = [post.quote_of_account_id for post, _ in rows if post.quote_of_account_id]
     quoted = await accounts.by_ids(core.db, quoted_ids) if quoted_ids else ()
     usernames = {account.id: account.username for account in quoted}
+    emoji = await emoji_in_each(core, [_words(post) for post, _ in rows])
     views = {}
-    for post, username in rows:
+    for (post, username), emojis in zip(rows, emoji, strict=True):
+        post.emojis = emojis
         usernames[post.account_id] = username
         _complete(post, usernames, apps.get(post.app_id or 0), counted, core.settings.url)
         views[post.id] = post
     await _attach_boosts(core, views, counted)
     return views
+
+
+def _words(post: PostView) -> str:
+    return "\n".join((post.text, post.warning, *(post.poll.options if post.poll else ())))
 
 
 def _needs(id: int, post: PostView) -> list[tuple[str, int]]:
@@ -107,6 +114,7 @@ def _complete(
         content=content,
         reply_policy=AUDIENCE_NAMES[post.reply_policy],
         application=entities.StatusApplication(app.name, app.website) if app else None,
+        emojis=post.emojis,
         mentions=[
             entities.StatusMention(str(id), name, name, markup.profile_url(base_url, name))
             for id, name in post.mentions

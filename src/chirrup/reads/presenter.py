@@ -69,6 +69,11 @@ async def status_json(scene: Scene, post: PostView) -> bytes:
     return (await _writer(scene, (post,))).one(post)
 
 
+def untouched_status_json(scene: Scene, post: PostView) -> bytes:
+    """For a reader known to have neither marked nor voted on any of the scene's posts."""
+    return _Writer(scene, {}, {}).one(post)
+
+
 async def _writer(scene: Scene, posts: Sequence[PostView]) -> "_Writer":
     viewer_id = scene.viewer.id
     if not (viewer_id and posts):
@@ -96,7 +101,7 @@ class _Writer:
         """Appends each status, and a comma after it."""
         viewer, accounts, marks = self._scene.viewer, self._scene.accounts, self._marks
         viewer_id, muted_threads = viewer.id, viewer.muted_threads
-        is_plain_reader = viewer_id and not viewer.filters
+        filtered = viewer.filters.matching(posts) if viewer.filters else ()
         for post in posts:
             author_id = post.account_id
             bits = marks.get(post.boost_of_id or post.id, 0)
@@ -105,7 +110,8 @@ class _Writer:
             if muted_threads and (post.thread_id or post.id) in muted_threads:
                 bits |= _MUTE
             if (
-                is_plain_reader
+                viewer_id
+                and post.id not in filtered
                 and not (post.boost_of_id or post.quote_of_id or post.poll or post.quote_policy)
                 and post.visibility < _PRIVATE
                 and author_id not in viewer.blocking

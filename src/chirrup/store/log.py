@@ -9,7 +9,6 @@ from chirrup.model.events.base import Entry
 START = Position(0, 0)
 
 
-
 async def newest_id(db: Reader) -> int:
     [id] = await db.column("SELECT COALESCE(MAX(id), 0) FROM events")
     return int(id)

@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 
-from chirrup.backends.database import Reader, Transaction
+from chirrup.backends.database import Reader, Respelled, Transaction
 from chirrup.model.paging import Span
 from chirrup.model.posts import Mark
 from chirrup.store.table import bounds, in_span
+
+# `kind + 0` and `OFFSET 0` rule out the index by post, whose range a viral post makes endless.
+_IS_BOOST = f"post_id = ANY($1) AND kind + 0 = {Mark.BOOST}"
+_BOOSTS_AMONG = Respelled(
+    f"SELECT post_id, id FROM marks WHERE account_id = ANY($2) AND {_IS_BOOST}",
+    f"""SELECT mark.* FROM unnest($2::bigint[]) AS booster, LATERAL (
+        SELECT post_id, id FROM marks WHERE account_id = booster AND {_IS_BOOST} OFFSET 0
+    ) AS mark""",
+)
 
 
 async def add(tx: Transaction, account_id: int, post_id: int, mark: Mark, id: int) -> bool:
@@ -92,10 +101,4 @@ async def boosts_among(
     db: Reader, post_ids: Sequence[int], account_ids: Sequence[int]
 ) -> list[tuple[int, int]]:
     """The post and the id of each boost that one of these accounts made."""
-    # `kind + 0` rules out the index by post, whose range a viral post makes endless.
-    return await db.fetch(
-        f"""SELECT post_id, id FROM marks
-        WHERE account_id = ANY($2) AND post_id = ANY($1) AND kind + 0 = {Mark.BOOST}""",
-        post_ids,
-        account_ids,
-    )
+    return await db.fetch(_BOOSTS_AMONG, post_ids, account_ids)

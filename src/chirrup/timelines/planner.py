@@ -33,6 +33,8 @@ class Feed(msgspec.Struct, gc=False):
 
 async def next_ids(core: Core, feed: Feed, span: Span) -> list[int]:
     """In the span's order. Fewer than its limit means that the span holds no more."""
+    if core.caches.is_down:
+        return await _from_sql(core, feed, span)  # one query, not one for each window
     ids, floor = await _from_windows(core, feed, span)
     if floor <= span.above:
         return ids

@@ -13,9 +13,9 @@ from chirrup.backends.log import Logged, Position, Positions
 from chirrup.backends.postgres.pool import Pool
 from chirrup.backends.postgres.session import CONSUMERS, PARTITIONS, Session
 from chirrup.model import clock
-from chirrup.model.ids import time_of
 from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
+from chirrup.model.ids import time_of
 
 PARTS = 16
 

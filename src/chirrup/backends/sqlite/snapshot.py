@@ -34,4 +34,6 @@ class Snapshot:
 
     def _columns(self, table: str) -> dict[str, str]:
         """The type of each."""
-        return dict(self._connection.execute("SELECT name, type FROM pragma_table_info(?)", [table]))
+        return dict(
+            self._connection.execute("SELECT name, type FROM pragma_table_info(?)", [table])
+        )

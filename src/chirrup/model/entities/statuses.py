@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from chirrup.model.entities.accounts import Account
 from chirrup.model.entities.emoji import CustomEmoji
+from chirrup.model.entities.filters import FilterResult
 from chirrup.model.posts import AudienceName, VisibilityName
 
 
@@ -102,7 +103,7 @@ class Status(StatusBody, kw_only=True):
     bookmarked: bool
     muted: bool
     pinned: bool = False
-    filtered: list[dict[str, Any]]
+    filtered: list[FilterResult]
     text: str | None = None  # only in the answer to a delete, for a redraft
 
 

@@ -1,0 +1,92 @@
+"""Deleting an account. It vanishes at once; its rows then go in small transactions."""
+
+from functools import partial
+
+from chirrup.actions.accounts import expire_account
+from chirrup.actions.marks import note_mark
+from chirrup.actions.oauth import note_revoked
+from chirrup.actions.polls import count_vote
+from chirrup.actions.publishing import withdraw
+from chirrup.actions.ties import untie
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.model import clock
+from chirrup.model.accounts import Account, Standing
+from chirrup.model.errors import NotFound
+from chirrup.model.events.accounts import AccountDeleted
+from chirrup.model.posts import Mark
+from chirrup.model.relations import Tie
+from chirrup.reads.announcements import BOARD
+from chirrup.reads.lists import LISTS
+from chirrup.store import accounts, oauth
+from chirrup.store import erasures as store
+
+_BATCH = 200
+
+
+async def delete_account(core: Core, account_id: int) -> None:
+    """Only its id and name stay, so that nobody can take its place in old mentions."""
+
+    async def work(tx: Transaction) -> None:
+        await tx.lock(account_id)
+        found = await accounts.by_ids(tx, [account_id])
+        if not found or found[0].standing == Standing.DELETED:
+            raise NotFound
+        emptied = Account(account_id, found[0].username, Standing.DELETED, discoverable=False)
+        await accounts.ACCOUNTS.update(tx, emptied, accounts.ACCOUNTS.fields[1:])
+        await _erase_settings(tx, account_id)
+        await store.begin(tx, account_id, clock.now())
+        tx.emit(AccountDeleted(account_id))
+
+    await core.write(account_id, work)
+
+
+async def erase_rows(core: Core, account_id: int) -> bool:
+    """Removes what a deleted account left. False if there was nothing."""
+    found_any = False
+    for step in (_erase_posts, _erase_relations, _erase_reactions):
+        while await core.write(account_id, partial(step, account_id=account_id)):
+            found_any = True
+    return found_any
+
+
+async def finish_erasure(core: Core, account_id: int) -> None:
+    async def work(tx: Transaction) -> None:
+        await _erase_settings(tx, account_id)
+        await store.finish(tx, account_id)
+
+    await core.write(account_id, work)
+
+
+async def _erase_settings(tx: Transaction, account_id: int) -> None:
+    for token_digest in await oauth.delete_tokens_of(tx, account_id):
+        note_revoked(tx, token_digest)
+    for list_id in await store.delete_lists(tx, account_id):
+        tx.expire(LISTS, list_id)
+    await store.delete_plain_rows(tx, account_id)
+    tx.expire(BOARD, 0)
+    expire_account(tx, account_id)
+
+
+async def _erase_posts(tx: Transaction, account_id: int) -> bool:
+    ids = await store.some_posts(tx, account_id, _BATCH)
+    await withdraw(tx, ids)
+    return bool(ids)
+
+
+async def _erase_relations(tx: Transaction, account_id: int) -> bool:
+    links = await store.some_relations(tx, account_id, _BATCH)
+    for owner_id, kind, target_id in links:
+        await untie(tx, owner_id, Tie(kind), target_id)
+    return bool(links)
+
+
+async def _erase_reactions(tx: Transaction, account_id: int) -> bool:
+    marks = await store.delete_some_marks(tx, account_id, _BATCH)
+    for post_id, kind in marks:
+        note_mark(tx, account_id, post_id, Mark(kind), -1)
+    votes = await store.delete_some_votes(tx, account_id, _BATCH)
+    for post_id, choices in votes:
+        count_vote(tx, post_id, choices, -1)
+    notified = await store.delete_some_notifications(tx, account_id, 10 * _BATCH)
+    return bool(marks or votes or notified)
