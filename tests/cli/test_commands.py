@@ -10,6 +10,7 @@ import time
 import httpx
 
 from chirrup import __version__
+from chirrup.cli.connection import MAX_HEAD_BYTES
 from chirrup.model.events.base import Entry
 from chirrup.store.log import set_aside
 from tests.support.process import Process, chirrup, environment
@@ -30,7 +31,7 @@ def test_help_and_version_load_nothing_heavy():
     command = [sys.executable, "-c", code, "--version"]
     words = subprocess.check_output(command, env=environment({}), text=True).split()
     assert words[:2] == ["chirrup", __version__]
-    assert {"numpy", "falcon", "apsw", "granian", "rich", "asyncio"}.isdisjoint(words)
+    assert {"numpy", "falcon", "apsw", "uvicorn", "rich", "asyncio"}.isdisjoint(words)
 
 
 def test_a_running_server_shows_an_import_and_stops_with_its_parent(new_store, tmp_path):
@@ -39,7 +40,7 @@ def test_a_running_server_shows_an_import_and_stops_with_its_parent(new_store, t
     follows.write_bytes(gzip.compress(b"follower\tfollowee\nada\tbo\n"))
     posts.write_text("id,author,created_at,text\n1,bo,01/02/2024,Hello\n")
     files = ["import", "network", "--follows", follows, "--posts", posts]
-    with Process(settings) as server:
+    with Process(settings, "--workers", 2) as server:
         public = f"{server.url}/api/v1/timelines/public"
         assert httpx.get(public).json() == []
         settings = settings | {"url": server.url}
@@ -51,6 +52,18 @@ def test_a_running_server_shows_an_import_and_stops_with_its_parent(new_store, t
 
         server.process.kill()
         wait_until(lambda: not is_open(server.port))
+
+
+def test_endless_headers_are_refused_and_a_long_body_is_not(new_store):
+    with Process(new_store()) as server:
+        with socket.create_connection(("127.0.0.1", server.port), timeout=10) as client:
+            client.sendall(b"GET /health HTTP/1.1\r\nX-Long: " + b"a" * MAX_HEAD_BYTES)
+            assert b"400 Bad Request" in client.recv(1000)
+        pieces = [b'{"client_name": "x", "redirect_uris": "app://x"', *[b" " * 30_000] * 4, b"}"]
+        headers = {"content-type": "application/json"}
+        answer = httpx.post(f"{server.url}/api/v1/apps", content=iter(pieces), headers=headers)
+        assert answer.status_code == 200
+    assert server.process.returncode == 0
 
 
 def wait_until(holds):

@@ -1,27 +1,30 @@
-"""Starts the web processes. This one only watches them, so it imports little."""
+"""Serves in this process, or starts several and watches them, importing little itself."""
 
 import asyncio
+import contextlib
 import ipaddress
 import logging
 import multiprocessing
 import os
+import resource
 import shlex
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import time
 from functools import partial
 from typing import Any, NamedTuple
 
-from granian import Granian
-from granian.constants import Interfaces, Loops
-from granian.log import LogLevels
+import uvicorn
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
 
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import ENV_PREFIX, Settings
 
-_MOST_CONNECTIONS = 20_000  # of one process; each open stream is one
+_LARGEST_MESSAGE = 64 * 1024  # that a WebSocket's client may send
 _SHUTDOWN_SECONDS = 5
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -33,7 +36,7 @@ class Place(NamedTuple):
 
 
 def free_place(host: str, port: int) -> Place:
-    """Port 0 is any. Granian shares its port, so by itself it would start beside another server."""
+    """Port 0 is any. Asked before the store opens, as the address is part of the settings."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda each: each[0])  # IPv4 first
@@ -51,23 +54,60 @@ def free_place(host: str, port: int) -> Place:
 
 def serve(settings: Settings, place: Place, workers: int, greeting: str) -> None:
     """The greeting is printed once a worker is listening."""
-    # A worker starts clean, with none of this process's connections or threads.
-    multiprocessing.set_start_method("spawn", force=True)
+    _allow_many_connections()
+    config = uvicorn.Config(
+        partial(_load_app, settings),
+        factory=True,
+        host=place.address,
+        port=place.port,
+        workers=workers,
+        loop="uvloop",
+        http="chirrup.cli.connection:LimitedConnection",
+        ws="websockets-sansio",
+        ws_per_message_deflate=False,
+        ws_max_size=_LARGEST_MESSAGE,
+        lifespan="on",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        backlog=4096,
+        timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to close
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        timeout_worker_healthcheck=60,
+    )
     threading.Thread(target=_greet, args=(place, greeting), daemon=True).start()
+    if workers == 1:
+        _serve_here(config)
+    else:
+        _supervise(config)
+
+
+def _serve_here(config: uvicorn.Config) -> None:
+    server = uvicorn.Server(config)
+
+    def stop(*details: object) -> None:
+        server.should_exit = True
+
+    # Uvicorn raises the signal again once it has stopped, which would end in a failure's status.
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, stop)
+    server.run()
+
+
+def _supervise(config: uvicorn.Config) -> None:
     with tempfile.TemporaryDirectory(prefix="chirrup-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        Granian(
-            "chirrup",
-            address=place.address,
-            port=place.port,
-            interface=Interfaces.ASGI,
-            loop=Loops.uvloop,
-            workers=workers,
-            backpressure=_MOST_CONNECTIONS,
-            log_level=LogLevels.warning,
-            respawn_failed_workers=True,
-            workers_kill_timeout=_SHUTDOWN_SECONDS,
-        ).serve(target_loader=partial(_load_app, settings), wrap_loader=False)
+        supervisor = Multiprocess(config, sockets=[config.bind_socket()])
+        supervisor.run()
+    if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
+        sys.exit(STARTUP_FAILURE)
+
+
+def _allow_many_connections() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError):  # macOS names a limit that it then refuses
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def prepare(settings: Settings, place: Place) -> list[str]:
@@ -107,10 +147,13 @@ def _greet(place: Place, greeting: str) -> None:
 
 
 def _load_app(settings: Settings) -> Any:
-    from chirrup.cli.asgi import create_app
-
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     threading.Thread(target=_stop_with_parent, daemon=True).start()
+    try:
+        from chirrup.cli.asgi import create_app
+    except Exception:
+        logging.exception("Chirrup cannot be loaded")
+        sys.exit(STARTUP_FAILURE)  # with any other status, the worker is started again for ever
     return create_app(settings)
 
 
