@@ -21,9 +21,14 @@ class Valkey(Service):
         except OSError:
             return False
 
+    def is_in_sync(self) -> bool:
+        return "master_link_status:up" in self.call("INFO replication")
+
     def call(self, command: str) -> str:
-        """The first line of the answer."""
+        """The answer if it is a text, or else its first line."""
         with socket.create_connection((HOST, self.port), timeout=5) as connection:
             connection.sendall(f"{command}\r\n".encode())
-            with connection.makefile() as answer:
-                return answer.readline().strip()
+            with connection.makefile("rb") as answer:
+                line = answer.readline().decode().strip()
+                is_text = line[:1] == "$" and line != "$-1"
+                return answer.read(int(line[1:])).decode() if is_text else line

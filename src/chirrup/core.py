@@ -1,6 +1,6 @@
 """The running server's parts, as every action and read is given them."""
 
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import AsyncExitStack
 from typing import Protocol
 
@@ -23,6 +23,8 @@ class Freshness(Protocol):
 
 class Core:
     freshness: Freshness
+    # Set where the caches can fail: whether they have, and SQL cannot keep up.
+    is_overloaded: Callable[[], bool] | None = None
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from typing import Any
 from falcon.asgi import App, Request, Response
 
 from chirrup.api.app import add_api
+from chirrup.api.overload import LoadShedding
 from chirrup.cli.wiring import deployed
 from chirrup.core import Core
 from chirrup.model.settings import Settings
@@ -14,12 +15,15 @@ from chirrup.web.app import add_web
 from chirrup.worker.runner import repeating
 
 _REPORT_SECONDS = 5
+_LONGEST_QUERY_SECONDS = 10
 _ALLOCATIONS_PER_COLLECTION = 20_000  # requests make almost no cycles, so look for them rarely
 
 
 def add_doors(app: App[Request, Response], core: Core) -> None:
     add_api(app, core)
     add_web(app, core)
+    if core.is_overloaded:
+        app.add_middleware(LoadShedding(core, core.is_overloaded))
 
 
 def create_app(settings: Settings) -> App[Request, Response]:
@@ -42,6 +46,7 @@ class _Lifespan:
         async def report() -> None:
             core.caches.report()
 
+        core.db.limit_queries(_LONGEST_QUERY_SECONDS)
         add_doors(self._app, core)
         await self._stack.enter_async_context(repeating([*steps, (_REPORT_SECONDS, report)]))
         gc.freeze()

@@ -19,10 +19,12 @@ from chirrup.store.epochs import EpochLedger
 from chirrup.store.fan_out import newest_posts
 from chirrup.timelines.heads import load_heads
 from chirrup.timelines.streams import INBOX
+from chirrup.worker.backpressure import Backpressure
 from chirrup.worker.runner import Step, Worker
 
 _EMBEDDED_THRESHOLD = 0  # pure pull measures best in one process: see docs/benchmarks.md
 _CLUSTER_THRESHOLD = 10_000
+_LAG_SECONDS = 5
 _FOLLOW_SECONDS = 0.02  # how soon open streams hear of another process's write
 
 
@@ -55,8 +57,10 @@ async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
     ):
         core = Core(settings, db, valkey.caches, valkey.activity, valkey.live, threshold)
         core.freshness = SharedFreshness(core, moment.begin, moment.advance)
+        core.is_overloaded = lambda: valkey.caches.is_down and db.is_saturated
+        steps: list[tuple[float, Step]] = [(_LAG_SECONDS, Backpressure(core, WINDOWS.name).adjust)]
         async with core.closing:
-            yield Deployment(core, Worker(core, [WINDOWS]), [])
+            yield Deployment(core, Worker(core, [WINDOWS]), steps)
 
 
 @asynccontextmanager

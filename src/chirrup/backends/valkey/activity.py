@@ -72,7 +72,9 @@ class ValkeyActivity:
         await self._append(journal, news, Fate.DUE)
 
     async def undelivered(self, posts: Sequence[Posted]) -> list[Posted]:
-        journal = await self._journal(monotonic())
+        journal = await self._followed(moment.current().began)
+        if journal is None:
+            return list(posts)
         return [
             post
             for post in posts
@@ -83,7 +85,11 @@ class ValkeyActivity:
         await self._append(await self._journal(monotonic()), posts, Fate.DELIVERED)
 
     async def reset(self) -> None:
-        """Clearing the caches ended the board's epoch. The next board starts from SQL."""
+        journal = await self._journal(monotonic())
+        while journal.shard.is_readable:
+            if await self._seed(journal):
+                return moment.advance()
+        return await self._trust.outlast(journal.shard)  # the next epoch's board starts from SQL
 
     def ride_along(self, began: float) -> None:
         """Most requests that read anything read a timeline, so ask in their first round trip."""
@@ -101,11 +107,15 @@ class ValkeyActivity:
     async def seal(self) -> None:
         if journal := await self._followed(monotonic()):
             await sealing.Sealing(journal).seal()
-        elif self._copy.shard.is_readable and not self._copy.version:
-            # The epoch is open, so a post that this query misses will be recorded.
-            seeding = sealing.Sealing(self._copy)
-            await seeding.seed(await self._load_newest(sealing.SEED_POSTS))
+        elif self._copy.shard.is_readable:
+            await self._seed(self._copy)
         await self._followed(monotonic())
+
+    async def _seed(self, journal: Journal) -> bool:
+        """The epoch is open, so a post that the query misses will be in the journal."""
+        await journal.follow(monotonic()).done()
+        seeding = sealing.Sealing(journal)
+        return await seeding.seed(await self._load_newest(sealing.SEED_POSTS))
 
     async def _append(self, journal: Journal, posts: Sequence[Posted], if_pushed: Fate) -> None:
         if posts:

@@ -46,8 +46,11 @@ class Sealing:
         self._posts = dict(journal.posts)
         self._made: dict[str, Ids] = {}
 
-    async def seed(self, newest: Sequence[tuple[int, int]]) -> None:
-        """The first slices, from the author and id of SQL's `SEED_POSTS` newest posts, falling."""
+    async def seed(self, newest: Sequence[tuple[int, int]]) -> bool:
+        """Slices from the author and id of SQL's `SEED_POSTS` newest posts, falling.
+
+        Which posts were pulled is known only from the journal, so those slices stay.
+        """
         top = newest[0][1] if newest else 0
         floor = newest[-1][1] if len(newest) == SEED_POSTS else 0
         tiers: dict[int, dict[int, int]] = {}
@@ -56,7 +59,9 @@ class Sealing:
             tiers.setdefault(min(tier, _LAST_TIER), {})[post] = author
         pushed = [self._slice_of(tiers[tier], tier) for tier in sorted(tiers, reverse=True)]
         self._position = 0
-        await self._publish(Directory([], pushed, floor), top)
+        return await self._publish(
+            Directory(self._before.pulled, pushed, floor, self._before.due), top
+        )
 
     async def seal(self) -> None:
         before = self._before
@@ -106,7 +111,7 @@ class Sealing:
         self._made[made.name] = np.unique(authors)
         return made
 
-    async def _publish(self, directory: Directory, top: int) -> None:
+    async def _publish(self, directory: Directory, top: int) -> bool:
         directory.sealed_at = clock.now()
         names = [each.name for each in directory.pulled + directory.pushed]
         dropped = [s.name for s in self._before.pulled + self._before.pushed if s.name not in names]
@@ -115,8 +120,10 @@ class Sealing:
             blobs += bloom.build(authors), authors.astype(_ID).tobytes()
         versions = self._version, secrets.token_hex(6)
         changes = " ".join(names), list(self._made), dropped
-        await self._shard.call(
-            "seal", *versions, self._position, padded(top), *changes, blobs=blobs
+        return bool(
+            await self._shard.call(
+                "seal", *versions, self._position, padded(top), *changes, blobs=blobs
+            )
         )
 
 

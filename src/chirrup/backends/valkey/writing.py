@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from chirrup.backends.caches import Delivery
 from chirrup.backends.valkey import moment, packing
+from chirrup.backends.valkey.reading import HOLD_MILLISECONDS
 from chirrup.backends.valkey.shard import Shard
 from chirrup.backends.valkey.trust import Trust
 from chirrup.model.events.base import CacheKey
@@ -58,9 +59,11 @@ async def deliver(trust: Trust, deliveries: Sequence[Delivery], window_size: int
 
 
 async def clear(trust: Trust) -> None:
-    first, *_ = await trust.shards_at(monotonic())
-    await trust.outlast(first)
-    moment.advance()
+    async def send(shard: Shard) -> int:
+        await trust.tell(shard, "clear")
+        return HOLD_MILLISECONDS
+
+    await _outwait_holds([send(shard) for shard in await trust.shards_at(monotonic())])
 
 
 async def _outwait_holds(sends: Sequence[Awaitable[int]]) -> None:

@@ -62,6 +62,7 @@ end
 function ops.seal(old_version, version, position, top, names, added, dropped, blobs)
   local current, first = of_board('version', 'start')
   if current ~= old_version then return 0 end
+  position = math.max(position, first)
   raise_top(top)
   call('HSET', board, 'version', version, 'start', position, 'names', names, 'directory', blobs[1])
   for i, name in ipairs(added) do

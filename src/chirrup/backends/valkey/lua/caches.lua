@@ -16,12 +16,12 @@ function ops.read(names, wanted, hot, hold, flavour, blobs)
   local changed, asked = {}, nil
 
   local function fetch(name)
-    local list = call('LRANGE', prefix .. name, '0', '-1')
+    local list = call('LRANGE', space .. name, '0', '-1')
     local head = list[1]
     if not head then return nil end
     if head:byte() == LEASE then return { head } end
     if head:byte() ~= WINDOW and sub(head, 2, 9) ~= flavour then return nil end
-    call('EXPIRE', prefix .. name, lifetime(head))
+    call('EXPIRE', space .. name, lifetime(head))
     return { head, table.concat(list, '', 2) }
   end
 
@@ -45,7 +45,7 @@ function ops.read(names, wanted, hot, hold, flavour, blobs)
   end
 
   for i = 1, #names do
-    local key, version = prefix .. names[i], sub(versions, i * 12 - 11, i * 12)
+    local key, version = space .. names[i], sub(versions, i * 12 - 11, i * 12)
     if version == UNKNOWN or call('LINDEX', key, '-1') ~= version then
       local found = fetch(names[i])
       if not found and i <= wanted then
@@ -70,7 +70,7 @@ end
 function ops.fill(names, blobs)
   local leases, version = blobs[1], blobs[2]
   for i, name in ipairs(names) do
-    local key, head = prefix .. name, blobs[i + 2]
+    local key, head = space .. name, blobs[i + 2]
     if call('LINDEX', key, '0') == sub(leases, i * 13 - 12, i * 13) then
       call('LSET', key, '0', head)
       call('RPUSH', key, version)
@@ -95,8 +95,13 @@ local function still_held(kind, keys)
 end
 
 function ops.expire(names)
-  for _, name in ipairs(names) do call('DEL', prefix .. name) end
+  for _, name in ipairs(names) do call('DEL', space .. name) end
   return still_held('', names)
+end
+
+function ops.clear()
+  space = prefix .. call('HINCRBY', holds, '', '1') .. ':'
+  return 1
 end
 
 -- Moves the tail into the head. The floor rises to the highest id that no longer fits.
@@ -133,7 +138,7 @@ function ops.deliver(groups, size, blobs)
   local wait = 0
   for g, group in ipairs(groups) do
     local kind, keys = group[1], group[2]
-    local start, entry = prefix .. kind, sub(blobs[1], g * 12 - 11, g * 12)
+    local start, entry = space .. kind, sub(blobs[1], g * 12 - 11, g * 12)
     for i = 1, #keys do
       local key = start .. keys[i]
       if call('RPUSHX', key, entry) > LONGEST_TAIL then compact(key, size) end

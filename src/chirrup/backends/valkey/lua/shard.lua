@@ -7,6 +7,7 @@ local call, sub = redis.call, string.sub
 local holds = KEYS[1] -- until when each hot key may be served from some process's memory
 local board = prefix .. 'board'
 local DAY = '86400'
+local space -- begins the name of every cached value; clearing the caches moves on to another
 local ops = {}
 
 local function now()
@@ -37,10 +38,11 @@ function ops.probe(is_first)
 end
 
 local function run()
-  local replies = {}
+  local replies, generation = {}, call('HGET', holds, '')
+  space = generation and prefix .. generation .. ':'
   for i, op in ipairs(cmsgpack.unpack(ARGV[1])) do
     local name, arguments, first_blob, last_blob = unpack(op)
-    if name ~= 'open' and i == 1 and call('EXISTS', holds) == 0 then lost() end
+    if name ~= 'open' and not space then lost() end
     if last_blob >= first_blob then
       arguments[#arguments + 1] = { unpack(ARGV, first_blob, last_blob) }
     end
