@@ -51,6 +51,7 @@ BAD_BODIES = [
     (MULTIPART, part(b"a" * (MAX_BODY + 1)), 413, "1 MiB"),
     (MULTIPART, part(b"hi")[:-9], 400, ""),
     (MULTIPART, part(b"hi", b"Content-Disposition: form-data; filename*=no''%ff"), 400, ""),
+    (MULTIPART, part(b"hi", b'Content-Disposition: form-data; name="\xff"'), 400, "UTF-8"),
     (MULTIPART, part(b"hi", b"X: y"), 422, "blank"),
     ("multipart/form-data", part(b"hi"), 400, "boundary"),
     ("multipart/form-data; boundary=é".encode(), part(b"hi"), 400, ""),

@@ -1,4 +1,7 @@
-"""Whatever happens, every page of every timeline is the one that plain SQL gives."""
+"""Whatever happens, every page of every timeline is the one that plain SQL gives.
+
+For a longer search, set TIMELINE_EXAMPLES to a few hundred.
+"""
 
 import asyncio
 import os
@@ -21,7 +24,7 @@ from chirrup.timelines.streams import AUTHOR, INBOX
 from tests.support import oracle
 from tests.support.server import Server, ids
 
-EXAMPLES = int(os.environ.get("TIMELINE_EXAMPLES", "4"))
+EXAMPLES = int(os.environ.get("TIMELINE_EXAMPLES", "6"))
 NAMES = ("ada", "bob", "cy", "dee", "eve")
 TAGS = ("cats", "dogs")
 NEVER = 10**9
@@ -122,6 +125,8 @@ class Network(RuleBasedStateMachine):
         for who in boosters:
             self.time_skipped += hours_apart * clock.HOUR
             self.publish(who, process, path, visibility=visibility)
+        for who in range(len(NAMES)):
+            self.run(check_first_page(self.person(who, process), "timelines/home", oracle.home))
 
     @rule(process=processes, age=ages)
     def delete_or_unboost(self, process, age):

@@ -16,6 +16,7 @@ from chirrup.timelines import planner
 from chirrup.timelines.streams import AUTHOR, INBOX, TAG
 
 READER = 1
+STRANGER = 99
 
 
 def in_span(ids, span):
@@ -36,7 +37,7 @@ class World:
         tagged_share = random.choice([0.1, 0.8])
         self.streams, self.pulled = defaultdict(list), set()
         for id in range(1, random.randint(1, 60)):
-            self.streams[random.choice(self.authors)].append(id)
+            self.streams[random.choice([*self.authors, STRANGER])].append(id)
             if random.random() < 0.5:
                 self.pulled.add(id)
             for tag in ("cats", "dogs"):

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from chirrup.actions.follows import accept_waiting
 from chirrup.actions.mentions import resolve_mentions
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -14,6 +15,7 @@ from chirrup.model.lengths import check_length, check_size
 from chirrup.model.text import Entity, count_characters, find_entities, post_length
 from chirrup.reads.accounts import ACCOUNTS, active_account
 from chirrup.store import accounts as store
+from chirrup.store import names
 
 
 async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -> None:
@@ -25,20 +27,24 @@ async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -
     resolved = await resolve_mentions(core, _entities(wanted))
 
     async def work(tx: Transaction) -> None:
-        await tx.lock(account_id)
+        await tx.lock(account_id)  # a follow reads `locked` under this lock
         [stored] = await store.by_ids(tx, [account_id])
         if stored.standing != rules.Standing.ACTIVE:
             raise NotFound
         account = msgspec.structs.replace(stored, **changes)
         # Another edit may have come in between, with mentions of its own.
-        names = {entity.value.lower() for entity in _entities(account)}
+        named = {entity.value.lower() for entity in _entities(account)}
         known = dict.fromkeys((*resolved, *stored.mentions))
-        account.mentions = tuple(mention for mention in known if mention[1].lower() in names)
+        account.mentions = tuple(mention for mention in known if mention[1].lower() in named)
         await store.ACCOUNTS.update(tx, account, [*changes, "mentions"])
+        if "display_name" in changes:
+            await names.index(tx, [account])
         tx.expire(ACCOUNTS, account_id)
         tx.emit(ProfileChanged(account_id))
 
     await core.write(account_id, work)
+    if changes.get("locked") is False:
+        await accept_waiting(core, account_id)
 
 
 def _entities(account: rules.Account) -> list[Entity]:
