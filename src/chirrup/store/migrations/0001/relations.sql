@@ -11,7 +11,9 @@ CREATE TABLE relations (
     PRIMARY KEY (account_id, kind, target_id)
 ) WITHOUT ROWID;
 CREATE INDEX relations_by_target ON relations (target_id, kind, id, account_id);
-CREATE INDEX relations_notifying ON relations (target_id, account_id) WHERE kind = 1 AND notify;
+-- It covers its query: without statistics, SQLite would otherwise walk every follower.
+CREATE INDEX relations_notifying ON relations (target_id, kind, notify, id, account_id, languages)
+    WHERE notify;
 CREATE INDEX relations_expiring ON relations (expires_at) WHERE expires_at IS NOT NULL;
 
 -- What an account has written down about another, for itself alone.
