@@ -1,6 +1,7 @@
 """The embedded server's benchmarks. Each suite starts from a fresh copy of the network."""
 
 import contextlib
+import os
 import shutil
 from functools import cached_property
 
@@ -34,7 +35,9 @@ class Bench:
 
     def fresh_copy(self):
         shutil.rmtree(self.folder / "run", ignore_errors=True)
-        return {"data": shutil.copytree(self._loaded, self.folder / "run")}
+        copy = shutil.copytree(self._loaded, self.folder / "run")
+        os.sync()  # or the server's first checkpoint would pay for writing the copy
+        return {"data": copy}
 
     @contextlib.contextmanager
     def session(self, settings):

@@ -8,7 +8,7 @@ from msgspec import Meta
 from chirrup.api.params import Id, Language, Params, Seconds
 from chirrup.model import clock
 from chirrup.model.drafts import Draft
-from chirrup.model.errors import Invalid
+from chirrup.model.errors import Invalid, InvalidRecord
 from chirrup.model.polls import PollDraft
 from chirrup.model.posts import (
     Audience,
@@ -83,5 +83,5 @@ def scheduled_time(text: str) -> int:
     try:
         return clock.from_datetime(datetime.fromisoformat(text))
     except ValueError as error:
-        # Apps match the first two words.
-        raise Invalid("Record invalid: scheduled_at is not an ISO 8601 time") from error
+        # Mastodon's words, which apps match whole; the cause goes beside them.
+        raise InvalidRecord("scheduled_at is not an ISO 8601 time") from error

@@ -10,7 +10,7 @@ from falcon.asgi import Request, Response, WebSocket
 from chirrup import metrics
 from chirrup.actions.oauth import OAuthRefusal
 from chirrup.api.call import CORS_HEADERS
-from chirrup.model.errors import Refusal, Unavailable
+from chirrup.model.errors import InvalidRecord, Refusal, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +38,8 @@ def _describe(request: Request, error: Exception) -> tuple[int, dict[str, str], 
     match error:
         case OAuthRefusal():
             return error.status, {"error": error.code, "error_description": str(error)}, {}
+        case InvalidRecord():
+            return error.status, {"error": "Record invalid", "error_description": str(error)}, {}
         case Unavailable():
             return error.status, {"error": str(error)}, {"retry-after": "2"}
         case Refusal():

@@ -40,6 +40,10 @@ class Invalid(Refusal):
     status = 422
 
 
+class InvalidRecord(Invalid):
+    """Answered as "Record invalid", with its own message as the description."""
+
+
 class Unavailable(Refusal):
     """A part of the server is down or busy. The same request may work later."""
 

@@ -9,7 +9,7 @@ _PRIVATE = Visibility.PRIVATE
 def can_view(viewer: Viewer, post: PostView) -> bool:
     """For a post that exists and whose author is active; loading leaves out the others."""
     author_id = post.account_id
-    if author_id in viewer.blocked_by:
+    if viewer.blocked_by and author_id in viewer.blocked_by:
         return False
     return (
         post.visibility < _PRIVATE

@@ -79,6 +79,7 @@ class PostView(Post):
     boosts: tuple[tuple[int, int], ...] | None = ()
     emojis: tuple[CustomEmoji, ...] = ()
     votes: tuple[int, ...] = ()  # voters, then the votes for each option
+    is_plain: bool = False  # open to all, quotable by all, with no boost, quote or poll in it
     json: bytes = b""  # the members that every reader sees alike, up to `"account":`
 
 

@@ -1,10 +1,10 @@
 """Accounts, cached ready to send."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
-from chirrup.backends.caches import Cached
+from chirrup.backends.reloading import Reloadable
 from chirrup.core import Core
 from chirrup.model import clock, markup
 from chirrup.model.accounts import Account, AccountView, Role
@@ -16,26 +16,37 @@ from chirrup.model.ids import time_of
 from chirrup.model.text import find_entities
 from chirrup.reads.emoji import emoji_in_each
 from chirrup.store import accounts as store
-from chirrup.store import counts
+from chirrup.store import views
 
 ROLE_NAMES = {Role.MEMBER: "", Role.MODERATOR: "Moderator", Role.ADMIN: "Admin"}
 
+_FOLLOWERS, _FOLLOWING, _POSTS = Counter.FOLLOWERS, Counter.FOLLOWING, Counter.POSTS
+_COUNTS = b'"followers_count":%d,"following_count":%d,"statuses_count":%d,"last_status_at":%b,'
 
-async def _load(core: Core, ids: list[int]) -> dict[int, AccountView]:
-    counted = await counts.of(core.db, ids)
-    rows = await store.active(core.db, ids)
-    emoji = await emoji_in_each(core, [_words(view) for view, _ in rows])
-    views = {}
-    for (view, last_post_id), emojis in zip(rows, emoji, strict=True):
-        view.followers = counted.get((view.id, Counter.FOLLOWERS), 0)
-        view.json = msgspec.json.encode(_entity(core, view, counted, last_post_id, emojis))
-        views[view.id] = view
-    return views
+
+async def _load(
+    core: Core, ids: list[int], expired: Mapping[int, AccountView] = {}
+) -> dict[int, AccountView]:
+    rows = await views.active_accounts(core.db, ids)
+    changed = []
+    for account, _, _ in rows:
+        before = expired.get(account.id)
+        if before and store.ACCOUNTS.same_row(before, account):
+            account.json = before.json
+        else:
+            changed.append(account)
+    if changed:
+        emoji = await emoji_in_each(core, map(_words, changed))
+        for account, emojis in zip(changed, emoji, strict=True):
+            account.json = msgspec.json.encode(_entity(core, account, emojis))
+    for account, last_post_id, counted in rows:
+        _write_counts(account, last_post_id, counted)
+    return {account.id: account for account, _, _ in rows}
 
 
 # Holds active accounts only: to every reader, the others do not exist.
-ACCOUNTS = Cached(
-    "account", AccountView, _load, megabytes=40, weigh=lambda view: 400 + len(view.json)
+ACCOUNTS = Reloadable(
+    "account", AccountView, _load, 40, weigh=lambda view: 400 + len(view.json), reload=_load
 )
 
 
@@ -58,22 +69,27 @@ def accounts_json(accounts: Iterable[AccountView]) -> bytes:
     return b"[%b]" % b",".join([account.json for account in accounts])
 
 
+def _write_counts(account: AccountView, last_post_id: int | None, counted: views.Counted) -> None:
+    account.followers = counted.get(_FOLLOWERS, 0)
+    day = msgspec.json.encode(clock.iso_date(time_of(last_post_id)) if last_post_id else None)
+    counts = _COUNTS % (account.followers, counted.get(_FOLLOWING, 0), counted.get(_POSTS, 0), day)
+    # Inside a JSON string a quote mark is escaped, so no text can pass for one of these names.
+    json = account.json
+    start = json.index(b'"followers_count":')
+    account.json = json[:start] + counts + json[json.index(b'"hide_collections":', start) :]
+
+
 def _words(account: Account) -> str:
     return "\n".join((account.display_name, account.note, *map(" ".join, account.fields)))
 
 
-def _entity(
-    core: Core,
-    account: Account,
-    counted: counts.Counts,
-    last_post_id: int | None,
-    emojis: tuple[CustomEmoji, ...],
-) -> entities.Account:
+def _entity(core: Core, account: Account, emojis: tuple[CustomEmoji, ...]) -> entities.Account:
+    """With its counts yet to be written."""
     base_url = core.settings.url
     url = markup.profile_url(base_url, account.username)
     avatar = f"{base_url}/static/avatar.png"
     header = f"{base_url}/static/header.png"
-    note = account.note
+    note, role = account.note, account.role
     return entities.Account(
         id=str(account.id),
         username=account.username,
@@ -91,15 +107,13 @@ def _entity(
         avatar_static=avatar,
         header=header,
         header_static=header,
-        followers_count=counted.get((account.id, Counter.FOLLOWERS), 0),
-        following_count=counted.get((account.id, Counter.FOLLOWING), 0),
-        statuses_count=counted.get((account.id, Counter.POSTS), 0),
-        last_status_at=clock.iso_date(time_of(last_post_id)) if last_post_id else None,
+        followers_count=0,
+        following_count=0,
+        statuses_count=0,
+        last_status_at=None,
         hide_collections=account.hide_collections,
         emojis=emojis,
-        roles=(entities.AccountRole(str(account.role), ROLE_NAMES[account.role]),)
-        if account.role
-        else (),
+        roles=(entities.AccountRole(str(role), ROLE_NAMES[role]),) if role else (),
         fields=[
             entities.Field(
                 name, markup.to_inline_html(value, find_entities(value), account.mentions, base_url)

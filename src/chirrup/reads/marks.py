@@ -1,6 +1,6 @@
 """Which of a page's posts the reader has liked, boosted, bookmarked or pinned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
@@ -24,14 +24,14 @@ RECENT_MARKS = Cached(
 )
 
 
-async def marks_on(core: Core, account_id: int, post_ids: Sequence[int]) -> Mapping[int, int]:
+async def marks_on(core: Core, account_id: int, post_ids: Collection[int]) -> Mapping[int, int]:
     """The bits of `Mark` for each marked post; other posts may be there too."""
     # A single post is mostly the answer to a write that has just expired the cached marks.
     if len(post_ids) > 1:
         recent = (await core.load(RECENT_MARKS, (account_id,)))[account_id]
         if not recent.floor or recent.floor < min(post_ids):
             return recent.on_post
-    return _bits(await store.on_posts(core.db, account_id, post_ids))
+    return _bits(await store.on_posts(core.db, account_id, list(post_ids)))
 
 
 def _bits(rows: list[tuple[int, int]]) -> dict[int, int]:

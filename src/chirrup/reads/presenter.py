@@ -7,7 +7,7 @@ import msgspec
 
 from chirrup.model.entities.statuses import QuoteApproval
 from chirrup.model.policy import can_quote
-from chirrup.model.posts import AUDIENCE_NAMES, Audience, Mark, PostView, Visibility
+from chirrup.model.posts import AUDIENCE_NAMES, Audience, Mark, PostView
 from chirrup.reads.marks import marks_on
 from chirrup.reads.polls import poll_entity
 from chirrup.reads.scene import Scene
@@ -16,7 +16,6 @@ from chirrup.store import polls
 _MUTE = int(Mark.MUTE)
 _PIN = int(Mark.PIN)
 _OWN = 2 * _MUTE  # one more bit beside those of `Mark`
-_PRIVATE = Visibility.PRIVATE
 
 
 def _members(**members: object) -> bytes:
@@ -45,8 +44,10 @@ _FLAGS = [_flags(bits) for bits in range(2 * _OWN)]
 _APPROVALS = {key: _approval(*key) for key in product(Audience, (False, True))}
 _NOTHING_ATTACHED = _members(reblog=None, poll=None, quote=None)
 _UNFILTERED = _members(filtered=[]) + b"}"
+# By whether the reader is logged in, and then by marks.
 _PLAIN_ENDINGS = [
-    _NOTHING_ATTACHED + flags + _APPROVALS[Audience.PUBLIC, True] + _UNFILTERED for flags in _FLAGS
+    [_NOTHING_ATTACHED + flags + approval + _UNFILTERED for flags in _FLAGS]
+    for approval in (_APPROVALS[Audience.PUBLIC, False], _APPROVALS[Audience.PUBLIC, True])
 ]
 
 
@@ -78,7 +79,7 @@ async def _writer(scene: Scene, posts: Sequence[PostView]) -> "_Writer":
     viewer_id = scene.viewer.id
     if not (viewer_id and posts):
         return _Writer(scene, {}, {})
-    marks = await marks_on(scene.core, viewer_id, list(scene.posts))
+    marks = await marks_on(scene.core, viewer_id, scene.posts)
     with_polls = [post.id for post in scene.posts.values() if post.poll]
     votes = await polls.votes_of(scene.core.db, viewer_id, with_polls) if with_polls else {}
     return _Writer(scene, marks, votes)
@@ -100,23 +101,22 @@ class _Writer:
     def write(self, parts: list[bytes], posts: Sequence[PostView], is_quoted: bool = False) -> None:
         """Appends each status, and a comma after it."""
         viewer, accounts, marks = self._scene.viewer, self._scene.accounts, self._marks
-        viewer_id, muted_threads = viewer.id, viewer.muted_threads
+        viewer_id, muted_threads, blocking = viewer.id, viewer.muted_threads, viewer.blocking
         filtered = viewer.filters.matching(posts) if viewer.filters else ()
+        plain_endings = _PLAIN_ENDINGS[viewer_id != 0]
         for post in posts:
             author_id = post.account_id
-            bits = marks.get(post.boost_of_id or post.id, 0)
+            bits = marks.get(post.boost_of_id or post.id, 0) if marks else 0
             if author_id == viewer_id and not post.boost_of_id:
                 bits |= _OWN
             if muted_threads and (post.thread_id or post.id) in muted_threads:
                 bits |= _MUTE
             if (
-                viewer_id
-                and post.id not in filtered
-                and not (post.boost_of_id or post.quote_of_id or post.poll or post.quote_policy)
-                and post.visibility < _PRIVATE
-                and author_id not in viewer.blocking
+                post.is_plain
+                and not (filtered and post.id in filtered)
+                and not (blocking and author_id in blocking)
             ):
-                ending = _PLAIN_ENDINGS[bits]
+                ending = plain_endings[bits]
             else:
                 ending = self._ending(post, bits, is_quoted)
             parts += (post.json, accounts[author_id].json, ending, b",")

@@ -1,6 +1,7 @@
 """Maps a record type onto the table whose columns are its fields."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -25,6 +26,7 @@ class Table(Generic[R]):
             f"INSERT INTO {name} ({self.columns}) VALUES ({values}) ON CONFLICT DO NOTHING"
         )
         self._record = record
+        self._values = attrgetter(*self.fields)
         self._json_defaults = [
             (position, None if field.default is msgspec.NODEFAULT else field.default)
             for position, field in enumerate(msgspec.structs.fields(record))
@@ -32,17 +34,17 @@ class Table(Generic[R]):
         ]
 
     def read(self, rows: list[Row]) -> list[R]:
-        return [self._convert(list(row), self._record) for row in rows]
+        return [self.convert(list(row), self._record) for row in rows]
 
     def read_one(self, rows: list[Row]) -> R | None:
-        return self._convert(list(rows[0]), self._record) if rows else None
+        return self.convert(list(rows[0]), self._record) if rows else None
 
     def read_with_extra(self, view: type[S], rows: list[Row]) -> list[tuple[S, Any]]:
-        """Rows with one column more, into a subclass whose further fields keep their defaults."""
-        return [(self._convert(values, view), extra) for *values, extra in rows]
+        """Rows with one column more than the table has."""
+        return [(self.convert(values, view), extra) for *values, extra in rows]
 
     def row(self, record: R) -> Row:
-        values: list[Any] = list(msgspec.structs.astuple(record)[: len(self.fields)])
+        values: list[Any] = list(self._values(record))
         for position, _ in self._json_defaults:
             value = values[position]
             values[position] = msgspec.json.encode(value).decode() if value else None
@@ -59,7 +61,12 @@ class Table(Generic[R]):
         sql = f"UPDATE {self.name} SET {changes} WHERE id = $1"
         return bool(await tx.execute(sql, values["id"], *(values[field] for field in fields)))
 
-    def _convert(self, values: list[Any], record: type[S]) -> S:
+    def same_row(self, one: R, other: R) -> bool:
+        values = self._values
+        return bool(values(one) == values(other))
+
+    def convert(self, values: list[Any], record: type[S]) -> S:
+        """Into the record, or a subclass whose further fields keep their defaults."""
         for position, default in self._json_defaults:
             text = values[position]
             values[position] = default if text is None else msgspec.json.decode(text)

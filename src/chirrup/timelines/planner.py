@@ -66,7 +66,7 @@ async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], 
         ids, floor = _merge(windows, span, 0)
         is_full = len(ids) == span.limit and not span.rising
         out_of_reach = max(out_of_reach, ids[-1] if is_full else floor)
-        if heads.max(initial=0) <= out_of_reach:
+        if not len(heads) or heads.item(heads.argmax()) <= out_of_reach:
             return ids, floor
 
     wanted = len(heads) if span.rising else span.limit
@@ -106,10 +106,12 @@ def _merge(windows: Sequence[Window], span: Span, floor: int) -> tuple[list[int]
     for window in windows:
         ids = window.ids
         start = bisect_right(ids, above)
-        end = bisect_left(ids, below, start)
+        end = len(ids) if ids and ids[-1] < below else bisect_left(ids, below, start)
         if end - start > limit:
             start, end = (start, start + limit) if span.rising else (end - limit, end)
         found += ids[start:end]
+    if len(windows) == 1:
+        return found if span.rising else found[::-1], floor
     return _first(found, span), floor
 
 

@@ -12,7 +12,7 @@ from chirrup.api.drafts import NewStatus, scheduled_time
 from chirrup.api.params import Id, Params
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.statuses import Context, ScheduledStatus, Status
-from chirrup.reads.presenter import status_json, statuses_json
+from chirrup.reads.presenter import status_json, statuses_json, untouched_status_json
 from chirrup.reads.scheduled import own_scheduled, scheduled_entity
 from chirrup.reads.threads import thread_around
 
@@ -34,7 +34,11 @@ async def create_status(call: Call, params: NewStatus) -> bytes | ScheduledStatu
         due_at = scheduled_time(params.scheduled_at)
         id = await schedule_post(call.core, call.viewer, draft, due_at, key)
         return scheduled_entity(await own_scheduled(call.core, call.viewer.id, id))
-    return await current_status(call, await posts.create_post(call.core, call.viewer, draft, key))
+    id = await posts.create_post(call.core, call.viewer, draft, key)
+    if key or draft.quote_of_id:
+        return await current_status(call, id)  # it may be older, or hold an older one
+    scene = call.scene()
+    return untouched_status_json(scene, await scene.one(id))
 
 
 @route("GET", "/api/v1/statuses", "read:statuses", Access.ANYONE, list[Status])

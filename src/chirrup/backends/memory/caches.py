@@ -1,15 +1,17 @@
 """Bounded caches in this process's memory."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Generic
 
 from chirrup import metrics
 from chirrup.backends.caches import Cached, Delivery, K, V
+from chirrup.backends.reloading import Reloadable
 from chirrup.backends.single_flight import SingleFlight
 from chirrup.model.events.base import CacheKey
 
 _SLOT_BYTES = 120  # a dictionary's share, and the key
+_MOST_EXPIRED = 1000  # one is useful only if it is asked for soon, mostly by the write's own answer
 
 
 class _Shelf(Generic[K, V]):
@@ -21,6 +23,7 @@ class _Shelf(Generic[K, V]):
     def __init__(self, cached: Cached[K, V]) -> None:
         self.young: dict[K, V | None] = {}
         self.old: dict[K, V | None] = {}
+        self._expired: dict[K, V] = {}
         self.flights: SingleFlight[K, V] = SingleFlight()
         self.reads = 0
         self.misses = 0
@@ -43,10 +46,18 @@ class _Shelf(Generic[K, V]):
             if value is not None:
                 found[key] = value
         if missing:
-            missing = list(dict.fromkeys(missing))
+            if len(missing) > 1:
+                missing = list(dict.fromkeys(missing))
             self.misses += len(missing)
-            found |= await self.flights.load(missing, partial(self._cached.load, core), self.keep)
+            found |= await self.flights.load(missing, partial(self._load, core), self.keep)
         return found
+
+    def _load(self, core: Any, keys: list[K]) -> Awaitable[Mapping[K, V]]:
+        cached, expired = self._cached, self._expired
+        if expired and isinstance(cached, Reloadable):
+            offered = {key: expired.pop(key) for key in keys if key in expired}
+            return cached.reload(core, keys, offered)
+        return cached.load(core, keys)
 
     def keep(self, key: K, value: V | None) -> None:
         if self._weight > self._capacity:
@@ -59,7 +70,12 @@ class _Shelf(Generic[K, V]):
 
     def drop(self, key: K) -> None:
         if key in self.young:
-            self._weight -= self._weigh(self.young.pop(key))
+            value = self.young.pop(key)
+            self._weight -= self._weigh(value)
+            if value is not None and isinstance(self._cached, Reloadable):
+                if len(self._expired) >= _MOST_EXPIRED:
+                    self._expired.clear()
+                self._expired[key] = value
         self.old.pop(key, None)
         self.flights.abandon(key)
 
@@ -80,11 +96,13 @@ class MemoryCaches:
             shelf = self._shelves[cached.name] = _Shelf(cached)
         shelf.reads += len(keys)
         young = shelf.young
-        try:
-            return {key: value for key in keys if (value := young[key]) is not None}
-        except KeyError:
-            pass
-        return await shelf.gather(keys, core)
+        found = {}
+        for key in keys:
+            value = young.get(key)
+            if value is None:
+                return await shelf.gather(keys, core)
+            found[key] = value
+        return found
 
     async def deliver(self, deliveries: Sequence[Delivery]) -> None:
         for windows, keys, post_id in deliveries:

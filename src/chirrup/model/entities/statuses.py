@@ -28,7 +28,7 @@ class StatusApplication(Struct):
 
 
 class StatusBody(Struct, kw_only=True, gc=False):
-    """The members that are the same for every reader."""
+    """The members that follow from the post's own row."""
 
     id: str
     created_at: str
@@ -40,17 +40,13 @@ class StatusBody(Struct, kw_only=True, gc=False):
     language: str | None
     uri: str
     url: str
-    replies_count: int
-    reblogs_count: int
-    favourites_count: int
-    quotes_count: int
     edited_at: str | None
     content: str
     reply_policy: AudienceName
     application: StatusApplication | None
     media_attachments: tuple[dict[str, Any], ...] = ()
-    mentions: list[StatusMention]
-    tags: list[StatusTag]
+    mentions: list[StatusMention] = []
+    tags: list[StatusTag] = []
     emojis: tuple[CustomEmoji, ...] = ()
     card: dict[str, Any] | None = None
 
@@ -93,6 +89,10 @@ class QuoteApproval(Struct):
 class Status(StatusBody, kw_only=True):
     """Describes what `reads.presenter` assembles from ready-made parts."""
 
+    replies_count: int
+    reblogs_count: int
+    favourites_count: int
+    quotes_count: int
     account: Account
     reblog: "Status | None"
     poll: Poll | None
