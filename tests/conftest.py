@@ -1,6 +1,9 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bench.services.topologies import TOPOLOGIES
 from chirrup.model import clock
 from tests.support.server import Server
 
@@ -18,6 +21,12 @@ pytest_plugins = ["tests.support.stores"]
 
 def pytest_addoption(parser):
     parser.addoption("--cluster", action="store_true", help="test on PostgreSQL and Valkey")
+    parser.addoption("--valkey", choices=list(TOPOLOGIES), default="single")
+
+
+def pytest_configure():
+    # A run that is told to stop still stops the servers that it started.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -31,7 +31,7 @@ def chirrup(settings, *arguments, check=True):
         text=True,
         timeout=120,
     )
-    assert not check or result.returncode == 0, result.stderr
+    assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
 
 
@@ -67,7 +67,10 @@ class Process:
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
             # Not httpx, which loads every certificate for each new client.
-            with contextlib.suppress(OSError), contextlib.closing(HTTPConnection("127.0.0.1", self.port, 5)) as http:
+            with (
+                contextlib.suppress(OSError),
+                contextlib.closing(HTTPConnection("127.0.0.1", self.port, 5)) as http,
+            ):
                 http.request("GET", "/health")
                 if http.getresponse().status == 200:
                     if self.worker:

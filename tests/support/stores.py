@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench.services.postgres import Postgres
-from bench.services.valkey import Valkey
+from bench.services.topologies import TOPOLOGIES
 from chirrup.store.schema import migrate
 
 _TEMPLATE = "migrated"
@@ -25,8 +25,8 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def valkey():
-    with Valkey() as server:
+def valkey(request):
+    with TOPOLOGIES[request.config.getoption("--valkey")]() as server:
         yield server
 
 

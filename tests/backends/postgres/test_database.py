@@ -7,7 +7,6 @@ from bench.services.postgres import Postgres
 from chirrup.backends.postgres import lease, pool
 from chirrup.backends.postgres.log import PARTS
 from chirrup.cli.database import opened_postgres
-from chirrup.model import clock
 from chirrup.model.errors import Invalid, Unavailable
 from chirrup.model.events.base import Reset
 from chirrup.model.ids import time_of
@@ -149,12 +148,15 @@ async def test_copy_passes_over_rows_that_exist(connect, count):
 
     async def work(tx):
         await tx.execute(INSERT, 1)
+        await tx.copy("log_origins", ["identity", "base"], ((str(n), n) for n in range(count)))
         for parent in 7, 8:
             await tx.copy("replies", ["post_id", "parent_id"], ((n, parent) for n in range(count)))
 
     await db.write(0, work)
 
-    assert await db.fetch("SELECT COUNT(*), SUM(parent_id) FROM replies") == [(count, 7 * count - 7)]
+    assert await db.fetch("SELECT COUNT(*), SUM(parent_id) FROM replies") == [
+        (count, 7 * count - 7)
+    ]
 
 
 async def test_processes_that_start_together_migrate_once(connect, postgres):
@@ -241,7 +243,9 @@ async def test_a_query_that_takes_too_long_is_refused_and_stopped(connect):
         await db.fetch("SELECT pg_sleep(100)")
 
     async def is_stopped():
-        return not await observer.fetch("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+        return not await observer.fetch(
+            "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+        )
 
     await until(is_stopped, "the query is cancelled")
 
@@ -275,5 +279,7 @@ async def test_a_storm_of_likes_ends_at_the_exact_count(start_server):
     await asyncio.gather(*(dither(fan, number % 4) for number, fan in enumerate(fans)))
 
     assert (await author.get(f"statuses/{post['id']}"))["favourites_count"] == 30
-    slots = await one.core.db.column("SELECT slot FROM counts WHERE subject_id = $1", int(post["id"]))
+    slots = await one.core.db.column(
+        "SELECT slot FROM counts WHERE subject_id = $1", int(post["id"])
+    )
     assert len(slots) > 1

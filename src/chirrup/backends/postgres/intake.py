@@ -8,7 +8,8 @@ from chirrup.backends.sqlite.snapshot import Snapshot
 from chirrup.model.errors import Conflict, Invalid
 from chirrup.model.events.base import Entry, Reset
 
-_OWN_TABLES = {"schema_versions", "log_origins", "worker_leases"}  # about the database itself
+# About the database itself.
+_OWN_TABLES = {"schema_versions", "log_origins", "worker_leases", "cache_epochs"}
 _TRANSACTION = 1  # below every real one, so the copied entries come first, in the order of ids
 _PAGES_PER_CHECK = 1000
 

@@ -64,15 +64,17 @@ class PostgresTransaction(Transaction):
             await self.execute_many(f"{insert} VALUES ({marks}) ON CONFLICT DO NOTHING", first)
             return
         # COPY cannot pass over a row whose key exists, so it fills a table of its own.
-        await self.execute(f"CREATE TEMP TABLE incoming AS SELECT {names} FROM {table} LIMIT 0")
+        # The driver remembers the types of columns by their names and their table's.
+        incoming = f"incoming_{table}"
+        await self.execute(f"CREATE TEMP TABLE {incoming} AS SELECT {names} FROM {table} LIMIT 0")
         records = itertools.chain(first, rest)
         await self._run(
             lambda timeout: self._connection.copy_records_to_table(
-                "incoming", records=records, timeout=timeout
+                incoming, columns=list(columns), records=records, timeout=timeout
             )
         )
         await self.execute(
-            f"{insert} SELECT * FROM incoming ON CONFLICT DO NOTHING; DROP TABLE incoming"
+            f"{insert} SELECT * FROM {incoming} ON CONFLICT DO NOTHING; DROP TABLE {incoming}"
         )
 
     async def run_script(self, sql: str) -> None:
