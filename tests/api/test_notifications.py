@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from chirrup.actions.deletion import delete_account
 from chirrup.backends.database import Position
 from chirrup.derived.notifications import notify
 from chirrup.model import clock
@@ -260,3 +261,23 @@ async def test_markers_saved_at_once_conflict(server):
     marker = (await ann.get("markers", timeline=["home"]))["home"]
     assert marker in saved
     assert marker["version"] == len(saved)
+
+
+async def test_a_request_becomes_a_follow(server):
+    ann, bob = await server.people("ann bob")
+    await ann.ok("PATCH", "accounts/update_credentials", locked=True)
+    await bob.follow(ann)
+    assert await told(ann) == [("follow_request", "bob")]
+    await ann.do(f"follow_requests/{bob.id}/authorize")
+    assert await told(ann) == [("follow", "bob")]
+
+
+async def test_a_deleted_account_leaves_none(server):
+    ann, cy = await server.people("ann cy")
+    bob = await server.person("bob")
+    await cy.follow(ann)
+    await bob.follow(ann)
+    await bob.post("@ann hi")
+    await server.settle()
+    await delete_account(server.core, int(bob.id))
+    assert await told(ann, settle=False) == await told(ann) == [("follow", "cy")]

@@ -11,6 +11,7 @@ from chirrup.api.body import MAX_PARAMETERS
 from chirrup.api.call import CORS_HEADERS, responder
 from chirrup.api.errors import answer_error
 from chirrup.api.routing import all_routes
+from chirrup.api.streaming.sockets import STREAMING_PATH, socket_responder
 from chirrup.core import Core
 
 
@@ -26,6 +27,9 @@ def add_api(app: App[Request, Response], core: Core) -> None:
         respond = responders[route.path][f"on_{route.method.lower()}"] = responder(core, route)
         if route.method == "GET":
             responders[route.path]["on_head"] = respond
+    # Each socket reads in a task of its own, so Falcon need not read ahead in another.
+    app.ws_options.max_receive_queue = 0
+    responders[STREAMING_PATH]["on_websocket"] = socket_responder(core)
     for path, by_method in responders.items():
         app.add_route(path, SimpleNamespace(**by_method))
 

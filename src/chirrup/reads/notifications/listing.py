@@ -1,5 +1,6 @@
 """Reads notifications, and decides at read time which of them the reader is shown."""
 
+from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 
@@ -23,7 +24,7 @@ from chirrup.reads.scene import Scene
 from chirrup.store import markers, notifying
 from chirrup.store import notifications as store
 
-_ID = itemgetter(0)
+_ID: Callable[[Notification], int] = itemgetter(0)
 _MENTION, _QUOTE = int(Kind.MENTION), int(Kind.QUOTE)
 _OPENINGS = [
     b'{"id":"%%d","type":"%b","created_at":"%%b","group_key":"%b-%%d","account":'

@@ -1,0 +1,1 @@
+"""Carries live updates to apps, over WebSocket and as server-sent events."""
