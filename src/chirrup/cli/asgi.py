@@ -8,6 +8,7 @@ from falcon.asgi import App, Request, Response
 
 from chirrup.api.app import add_api
 from chirrup.api.overload import LoadShedding
+from chirrup.api.streaming.shutdown import end_streams_on_signal
 from chirrup.cli.wiring import deployed
 from chirrup.core import Core
 from chirrup.model.settings import Settings
@@ -48,6 +49,7 @@ class _Lifespan:
 
         core.db.limit_queries(_LONGEST_QUERY_SECONDS)
         add_doors(self._app, core)
+        end_streams_on_signal(core)
         await self._stack.enter_async_context(repeating([*steps, (_REPORT_SECONDS, report)]))
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

@@ -110,7 +110,7 @@ local function compact(key, size)
   local head = list[1]
   if head:byte() ~= WINDOW then return end
   local fresh, seen = {}, {}
-  for i = 2, #list do
+  for i = 2, #list - 1 do -- the last one stays, as the version
     local id = sub(list[i], 1, 8)
     if not seen[id] and id:byte(8) < 128 then
       seen[id] = true
