@@ -62,7 +62,12 @@ async def test_stale_caches_are_named_and_emptied(start_server, threshold):
     ada, bo = await server.people("ada bo")
     await bo.follow(ada)
     first, _ = await ada.post("first"), await ada.post("second")
+    regret = await ada.post("deleted soon")
+    for post in first, regret:
+        await bo.act("favourite", post)
     await bo.home()
+    await ada.delete(regret)
+    await server.settle()
     assert await differences(server) == []
 
     unseen = Post(int(first["id"]) + 2**15, int(ada.id), text="unannounced")
@@ -70,6 +75,7 @@ async def test_stale_caches_are_named_and_emptied(start_server, threshold):
     await behind_its_back(
         server,
         f"UPDATE posts SET text = 'changed' WHERE id = {first['id']}",
+        "DELETE FROM marks",
         f"UPDATE accounts SET role = 1 WHERE id = {bo.id}",
     )
     found = await differences(server)
@@ -77,6 +83,7 @@ async def test_stale_caches_are_named_and_emptied(start_server, threshold):
         f"post {first['id']} is cached with other text, json",
         f"account {bo.id} is cached with other role, json",
         f"viewer {bo.id} is cached with other role",
+        f"the marks of {bo.id} on post {first['id']} are cached wrongly",
         f"the author window of {ada.id} lacks post {unseen.id}",
         f"the public window of 0 lacks post {unseen.id}",
         f"the home timeline of {bo.id} lacks post {unseen.id}",

@@ -38,6 +38,10 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
 
 def test_quote_marks_are_text_in_tsv_and_quoting_in_csv():
     assert read('user_name\ttext\na\t"Hi\nb\t"x"\n') == [("a", '"Hi'), ("b", '"x"')]
+    assert read('user_name\ttext\na\t"Hi\nb\tbye"\n') == [("a", '"Hi'), ("b", 'bye"')]
+    assert read('user_name\ttext\na\t"Hi"\n') == [("a", '"Hi"')]
+    from_a_spreadsheet = 'user_name\ttext\na\t"say ""x"""\nb\t"1\n2"\n'
+    assert read(from_a_spreadsheet) == [("a", 'say "x"'), ("b", "1\n2")]
     assert read('user_name,text\na,"say ""x""\r\nnow"\n') == [("a", 'say "x"\nnow')]
 
 

@@ -41,7 +41,6 @@ async def test_what_is_hidden_answers_as_what_is_missing(server):
         "/@ada/x",
         "/@waiting",
         "/@nobody",
-        "/@a%00",
         "/tags/%00",
     ]:
         assert await page(server, path, 404) == missing

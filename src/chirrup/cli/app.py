@@ -71,6 +71,7 @@ def run(data: Path | None, command: Callable[["Core"], Awaitable[T]]) -> T:
 
 def run_deployed(data: Path | None, command: Callable[["Deployment"], Awaitable[T]]) -> T:
     import asyncio
+    import logging
     import signal
 
     from chirrup.cli.trouble import explained
@@ -83,7 +84,11 @@ def run_deployed(data: Path | None, command: Callable[["Deployment"], Awaitable[
         async with deployed(settings) as deployment:
             return await command(deployment)
 
+    def interrupt(*details: object) -> None:
+        logging.disable()  # the task that this breaks into is nothing to report
+        raise KeyboardInterrupt
+
     # asyncio's own handler only cancels a task, and a long write on SQLite would go on to commit.
-    signal.signal(signal.SIGINT, lambda *details: signal.default_int_handler(*details))
+    signal.signal(signal.SIGINT, interrupt)
     with explained(settings.data):
         return asyncio.run(connected())

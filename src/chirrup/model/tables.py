@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 
 from chirrup.model.errors import Invalid
@@ -16,6 +16,9 @@ _GZIP = b"\x1f\x8b"
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 50
 _LONGEST_CELL = 2**21  # above the longest post that any setting allows
+_LINES_LOOKED_AT = 2000
+# With no tab inside, or a stray quote mark in one row could pair with one in a later row.
+_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"((?:[^"\t]|"")*+)"(?![^\t\r\n])')
 _SPACING = re.compile(r"[\s_-]+")
 
 
@@ -23,7 +26,7 @@ class TableReader:
     """Yields the cells of two or more columns, in the order asked for, from each row with any.
 
     The header decides the delimiter. Tab-separated cells are taken as they stand, quote marks
-    and all, unless the header itself is quoted. Bytes that are not UTF-8 arrive as surrogates,
+    and all, unless the file is plainly quoted. Bytes that are not UTF-8 arrive as surrogates,
     so that `clean_text` can refuse them with their line.
     """
 
@@ -38,8 +41,10 @@ class TableReader:
         places = [names.index(_plain(column)) for column in self._columns]
         pick, width = itemgetter(*places), len(header)
         titles = pick(header)
+        first_lines = list(islice(self._text, _LINES_LOOKED_AT))
+        quoting = quoting or _is_quoted_tsv("".join(first_lines))
         reader = csv.reader(
-            self._text,
+            chain(first_lines, self._text),
             delimiter=delimiter,
             quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
             skipinitialspace=quoting,
@@ -70,7 +75,7 @@ class TableReader:
                     return number, header, delimiter, delimiter != "\t" or line.startswith('"')
                 missing = min(missing, absent, key=len)
         raise Invalid(
-            f"No header names the column {' or '.join(missing)}. Save the file as CSV or TSV in "
+            f"No header names the column {missing[0]}. Save the file as CSV or TSV in "
             f"UTF-8, starting with the line: {','.join(self._columns)}"
         )
 
@@ -111,6 +116,12 @@ def clean_text(cell: str) -> str:
     return cell.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
+def _is_quoted_tsv(text: str) -> bool:
+    """As a spreadsheet saves it: some cell needs its quoting, and no quote mark is outside one."""
+    is_needed = any('"' in cell or "\n" in cell for cell in _QUOTED_CELL.findall(text))
+    return is_needed and '"' not in _QUOTED_CELL.sub("", text)
+
+
 def _plain(title: str) -> str:
     return _SPACING.sub("", title.removeprefix("#")).casefold()
 
@@ -118,7 +129,7 @@ def _plain(title: str) -> str:
 def _check_width(row: list[str], width: int, last_needed: int, delimiter: str) -> None:
     found = f"The header has {width} cells and this row has {len(row)}"
     if len(row) <= last_needed:
-        raise Invalid(found)
+        raise Invalid(f"{found}. A cell with a line break must be quoted, in a CSV file")
     if "".join(row[width:]).strip():
         advice = (
             "Take out the tab" if delimiter == "\t" else f"Quote a cell that holds {delimiter!r}"

@@ -40,6 +40,7 @@ from chirrup.store.posts import POSTS
 Progress = Callable[[int], None]  # is told of each further number of rows dealt with
 
 _NAMES_PER_QUERY = 2000
+_FOLLOWS_AT_ONCE = 320_000
 _REPEATED = "repeated in the file"
 _PRESENT = "already here"
 _INACTIVE = "of an account that is not active"
@@ -147,11 +148,19 @@ class _Load:
         self._check_follow_limit(followers, owners[~is_block])
         await self._count_on_accounts(Counter.FOLLOWING, followers)
         await self._count_on_accounts(Counter.FOLLOWERS, followees)
-        followers, followees = ids[followers], ids[followees]
         start = clock.now() - 1 - len(followers) // SLOTS_PER_MILLISECOND
-        own_ids = await backdated_ids(self._tx, IdSpace.RELATIONS, np.full(len(followers), start))
+        for at in range(0, len(followers), _FOLLOWS_AT_ONCE):
+            part = slice(at, at + _FOLLOWS_AT_ONCE)
+            moment = start + at // SLOTS_PER_MILLISECOND
+            await self._write_follows(ids[followers[part]], ids[followees[part]], moment)
+
+    async def _write_follows(self, followers: Ints, followees: Ints, moment: int) -> None:
+        ids = await backdated_ids(self._tx, IdSpace.RELATIONS, np.full(len(followers), moment))
+        # These followers' rows fit the page cache, and this sweeps the index by target only once.
+        order = np.argsort(followees, kind="stable")
         await store.add_follows(
-            self._tx, rows(followers, int(Tie.FOLLOW), followees, own_ids, advance=self._advance)
+            self._tx,
+            rows(followers[order], int(Tie.FOLLOW), followees[order], ids, advance=self._advance),
         )
 
     def _check_follow_limit(self, followers: Ints, earlier: Ints) -> None:

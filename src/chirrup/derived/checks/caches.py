@@ -59,12 +59,26 @@ async def values_match_a_fresh_load(audit: Audit) -> AsyncIterator[Difference]:
     kinds: list[tuple[Cached[int, Any], Sequence[int]]] = [
         (ACCOUNTS, account_ids),
         (VIEWERS, account_ids),
-        (RECENT_MARKS, account_ids),
         (POSTS, await _posts_to_look_at(audit)),
     ]
     for cached, keys in kinds:
         async for difference in lasting(core, keys, partial(stale_values, core, cached)):
             yield difference
+    async for difference in lasting(core, account_ids, partial(_stale_marks, core)):
+        yield difference
+
+
+async def _stale_marks(core: Core, account_ids: list[int]) -> dict[int, str]:
+    """A mark on a deleted post may stay cached, as nothing asks about it."""
+    stale = {}
+    fresh_marks = await RECENT_MARKS.load(core, account_ids)
+    for account_id, held in (await core.load(RECENT_MARKS, account_ids)).items():
+        fresh = fresh_marks[account_id]
+        floor = max(held.floor, fresh.floor)
+        differing = {id for id, _ in held.on_post.items() ^ fresh.on_post.items() if id > floor}
+        if differing and (posts := await POSTS.load(core, list(differing))):
+            stale[account_id] = f"the marks of {account_id} on post {min(posts)} are cached wrongly"
+    return stale
 
 
 async def stale_values(core: Core, cached: Cached[Any, Any], keys: list[Any]) -> dict[Any, str]:
