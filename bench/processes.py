@@ -101,7 +101,20 @@ def chirrup_server(settings, workers=1):
     return _serving(command, port, settings)
 
 
+_BARE_SERVERS = (
+    "uvicorn --loop uvloop --http httptools --lifespan off --no-access-log --no-server-header "
+    "--no-proxy-headers",
+    "granian --loop uvloop --interface asginl",
+)
+
+
+@contextlib.contextmanager
 def bare_server():
-    port = free_port()
-    options = f"--interface asginl --loop uvloop --log-level error --port {port} bench.bare:app"
-    return _serving([sys.executable, "-m", "granian", *options.split()], port, {})
+    """Bare HTTP twice: on uvicorn, which Chirrup runs on, and on Granian."""
+    with contextlib.ExitStack() as stack:
+        targets = []
+        for options in _BARE_SERVERS:
+            port = free_port()
+            command = f"-m {options} --log-level error --port {port} bench.bare:app".split()
+            targets.append(stack.enter_context(_serving([sys.executable, *command], port, {})))
+        yield targets

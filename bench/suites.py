@@ -5,12 +5,13 @@ import os
 import shutil
 from functools import cached_property
 
-from bench import core_requests
+from bench import core_requests, notification_requests, post_requests, social_requests
 from bench.load import Request
 from bench.network import CELEBRITY, OMNIVORE, Network
 from bench.processes import chirrup_server, run_chirrup
 from bench.report import print_row
 from bench.session import HOME, Session
+from bench.streams import streams
 
 _THRESHOLDS = {"Pull": 0, "Hybrid, at 200 followers": 200, "Push": 10**9}
 
@@ -62,6 +63,18 @@ def core(bench):
         run_scenarios(bench.report, session, core_requests.SCENARIOS, bench.options.only)
 
 
+def _each_on_a_fresh_copy(bench, title, *modules):
+    bench.report.heading(title)
+    for module in modules:
+        with bench.session(bench.fresh_copy()) as session:
+            run_scenarios(bench.report, session, module.SCENARIOS, bench.options.only)
+
+
+def social(bench):
+    modules = (post_requests, social_requests, notification_requests)
+    _each_on_a_fresh_copy(bench, "The rest of the API", *modules)
+
+
 def fan_out(bench):
     """Posting comes after reading, so every reader has an inbox to deliver to."""
     names = ("first_home", "home", "mixed", "post")
@@ -71,7 +84,7 @@ def fan_out(bench):
     for label, threshold in _THRESHOLDS.items():
         with bench.session(bench.fresh_copy() | {"celebrity_threshold": threshold}) as session:
             results = (row[1] for name in names for row in getattr(core_requests, name)(session))
-            print_row([label, *(f"{bench.report.times_bare(each):.1f}" for each in results)])
+            print_row([label, *map(bench.report.times_bare, results)])
 
 
 def extremes(bench):
@@ -93,4 +106,4 @@ def extremes(bench):
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
-SUITES = {suite.__name__: suite for suite in (core, fan_out, extremes)}
+SUITES = {suite.__name__: suite for suite in (core, social, streams, fan_out, extremes)}
