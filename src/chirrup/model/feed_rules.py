@@ -14,6 +14,8 @@ from chirrup.model.viewer import Viewer
 
 FeedRule = Callable[[Viewer, PostView, PostView | None], bool]
 
+_PUBLIC = Visibility.PUBLIC
+
 # A boost is a repeat if the feed showed the same post less than this long before.
 REPEAT_SPAN = first_id_at(clock.DAY)
 
@@ -41,9 +43,9 @@ def belongs_in_home(viewer: Viewer, post: PostView, original: PostView | None) -
         and (not post.reply_to_id or _answers_one_of(viewer.following, viewer, post))
         and (not (original or viewer.languages) or _suits_follow(viewer, post, original))
     )
-    return (is_from_source or _has_followed_tag(viewer, post)) and is_welcome(
-        viewer, post, original
-    )
+    if not (is_from_source or _has_followed_tag(viewer, post)):
+        return False
+    return not viewer.avoiding or is_welcome(viewer, post, original)
 
 
 def belongs_in_list(
@@ -103,7 +105,7 @@ def _suits_follow(viewer: Viewer, post: PostView, original: PostView | None) -> 
 
 def _has_followed_tag(viewer: Viewer, post: PostView) -> bool:
     return (
-        post.visibility == Visibility.PUBLIC
+        post.visibility == _PUBLIC
         and not viewer.followed_tags.isdisjoint(post.tags)
         and post.account_id not in viewer.kept_from_home
     )

@@ -45,17 +45,16 @@ async def followed_followers(
 
     It reads the targets' followers if `from_targets`, and otherwise the account's follows.
     """
+    # A subquery in place of a join, so that no planner starts from the other side.
     if from_targets:
-        tables = "relations AS theirs CROSS JOIN relations AS own"
+        sql = f"""SELECT target_id, account_id FROM relations AS theirs
+            WHERE target_id = ANY($2) AND kind = {Tie.FOLLOW}
+            AND {_follows("$1", "theirs.account_id")}"""
     else:
-        tables = "relations AS own CROSS JOIN relations AS theirs"
-    return await db.fetch(
-        f"""SELECT theirs.target_id, theirs.account_id FROM {tables}
-        WHERE own.account_id = $1 AND own.kind = {Tie.FOLLOW} AND own.target_id = theirs.account_id
-        AND theirs.kind = {Tie.FOLLOW} AND theirs.target_id = ANY($2)""",
-        account_id,
-        target_ids,
-    )
+        sql = f"""SELECT accounts.id, own.target_id FROM accounts CROSS JOIN relations AS own
+            WHERE accounts.id = ANY($2) AND own.account_id = $1 AND own.kind = {Tie.FOLLOW}
+            AND {_follows("own.target_id", "accounts.id")}"""
+    return await db.fetch(sql, account_id, target_ids)
 
 
 async def newest_listed(db: Reader, limit: int) -> list[int]:
@@ -74,3 +73,8 @@ async def listed_authors(db: Reader, posts: int) -> list[int]:
         ORDER BY MAX(id) DESC""",
         posts,
     )
+
+
+def _follows(follower: str, target: str) -> str:
+    return f"""(SELECT TRUE FROM relations
+        WHERE account_id = {follower} AND kind = {Tie.FOLLOW} AND target_id = {target})"""
