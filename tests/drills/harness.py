@@ -118,8 +118,8 @@ class Drill:
         db, now = self.observer.core.db, first_id_at(clock.now() + 1)
 
         async def has_caught_up():
-            ids = [await oldest_unhandled(db, name) for name, _ in self.observer.worker.consumers]
-            return all(id is None or id > now for id in ids)
+            id = await oldest_unhandled(db, *(each.name for each in self.observer.worker.consumers))
+            return id is None or id > now
 
         await until(has_caught_up, "the consumers catch up")
 

@@ -1,6 +1,6 @@
 """Consumers' places in the log, and its upkeep."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from chirrup.backends.database import Database, Reader, Transaction
 from chirrup.backends.log import Position, Positions
@@ -15,13 +15,16 @@ async def newest_id(db: Reader) -> int:
 
 
 async def offsets(
-    db: Database, consumer: str, parts: Iterable[int] | None = None
+    db: Database, consumers: Sequence[str], parts: Iterable[int] | None = None
 ) -> dict[int, Position]:
-    """How far the consumer has read these partitions, or all."""
-    sql = "SELECT part, transaction_id, event_id FROM offsets WHERE consumer = $1"
-    stored = {part: Position(*place) for part, *place in await db.fetch(sql, consumer)}
-    wanted = range(db.partitions) if parts is None else parts
-    return {part: stored.get(part, START) for part in wanted}
+    """How far every one of these consumers has read each of these partitions, or of all."""
+    sql = "SELECT consumer, part, transaction_id, event_id FROM offsets WHERE consumer = ANY($1)"
+    rows = await db.fetch(sql, consumers)
+    stored = {(consumer, part): Position(*place) for consumer, part, *place in rows}
+    return {
+        part: min((stored.get((each, part), START) for each in consumers), default=START)
+        for part in (range(db.partitions) if parts is None else parts)
+    }
 
 
 async def move_offsets(tx: Transaction, consumer: str, start: Positions, end: Positions) -> bool:

@@ -75,7 +75,7 @@ class Cursor:
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             await self._save()
         if self._saved == self._reached and time.monotonic() - self._loaded_at > _LOOK_SECONDS:
-            self._saved = await store.offsets(self._core.db, self._consumer.name, self._parts)
+            self._saved = await store.offsets(self._core.db, [self._consumer.name], self._parts)
             self._reached = self._saved
             self._loaded_at = self._saved_at = time.monotonic()
         batch = await self._core.db.log.read(self._reached, BATCH)

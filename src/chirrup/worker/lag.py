@@ -6,8 +6,9 @@ from chirrup.model.ids import time_of
 from chirrup.store import log as store
 
 
-async def oldest_unhandled(db: Database, consumer: str) -> int | None:
-    return await db.log.oldest_unread(await store.offsets(db, consumer))
+async def oldest_unhandled(db: Database, *consumers: str) -> int | None:
+    """The id of the entry that has waited longest for any of these consumers."""
+    return await db.log.oldest_unread(await store.offsets(db, consumers))
 
 
 async def lag_seconds(db: Database, consumer: str) -> float:

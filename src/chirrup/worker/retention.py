@@ -16,8 +16,7 @@ _LATEST_COMMIT = clock.HOUR  # how far behind its id an entry can come in the lo
 
 async def prune_log(core: Core, consumers: Sequence[Consumer]) -> None:
     below = first_id_at(clock.now() - RETENTION)
-    for consumer in consumers:
-        if needed := await oldest_unhandled(core.db, consumer.name):
-            below = min(below, needed - first_id_at(_LATEST_COMMIT))
+    if needed := await oldest_unhandled(core.db, *(each.name for each in consumers)):
+        below = min(below, needed - first_id_at(_LATEST_COMMIT))
     while await core.write(0, lambda tx: store.prune(tx, below, _BATCH)) == _BATCH:
         pass

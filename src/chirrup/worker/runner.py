@@ -62,17 +62,17 @@ class Worker:
         """
         db = self._core.db
         waiting_for, deadline = None, 0.0
+        names = [consumer.name for consumer in self.consumers]
+        newest = await newest_id(db)
         try:
-            newest = await newest_id(db)
-            while True:
+            while (due := await oldest_unhandled(db, *names)) and due <= newest:
                 await self._hold(set(range(db.partitions)))
-                while sum([await cursor.catch_up() for cursor in self._cursors]):
-                    newest = await newest_id(db)
+                handled = sum([await cursor.catch_up() for cursor in self._cursors])
                 for cursor in self._cursors:
                     await cursor.save()
-                unhandled = [await oldest_unhandled(db, each.name) for each in self.consumers]
-                if not (due := [id for id in unhandled if id and id <= newest]):
-                    return
+                if handled:
+                    newest = await newest_id(db)
+                    continue
                 if due != waiting_for:
                     waiting_for, deadline = due, time.monotonic() + _DRAIN_PATIENCE_SECONDS
                 if time.monotonic() > deadline:
