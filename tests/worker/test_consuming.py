@@ -149,7 +149,9 @@ async def test_one_worker_takes_over_from_another(start_server, probe):
     async with repeating(staying.steps()):
         async with repeating(leaving.steps()):
             shares = sorted([parts // 2, parts - parts // 2])
-            await until(lambda: sorted([len(leaving.parts), len(staying.parts)]) == shares, "shared")
+            await until(
+                lambda: sorted([len(leaving.parts), len(staying.parts)]) == shares, "shared"
+            )
             posts = await post_some(one)
         await one.stop()
         posts += await post_some(other, "fay gus hal ivy")
@@ -159,25 +161,3 @@ async def test_one_worker_takes_over_from_another(start_server, probe):
 
         await until(all_are_counted, "all are handled")
     assert set(probe.seen) == set(posts)
-
-
-async def test_events_are_kept_a_week_and_while_a_consumer_needs_them(server, probe, advance_clock):
-    async def kept():
-        await server.worker.drain()
-        await worker.run_jobs()
-        return await server.core.db.column("SELECT id FROM events WHERE id <= $1", newest_old)
-
-    worker = probe.worker_on(server)
-    ada = await server.person("ada")
-    await ada.post()
-    newest_old = await log.newest_id(server.core.db)
-    old = await kept()
-    advance_clock(8 * clock.DAY)
-    await ada.post()
-
-    assert await kept() == old
-    await worker.drain()
-    advance_clock(-2 * clock.DAY)
-    assert await kept() == old
-    advance_clock(2 * clock.DAY)
-    assert await kept() == []

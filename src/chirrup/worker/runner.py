@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence, Set
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 
 from chirrup import metrics
 from chirrup.core import Core
@@ -39,18 +39,19 @@ class Worker:
         self._core = core
         self.consumers = [*more_consumers, *CONSUMERS]
         self.jobs = [*JOBS, Job("prune_log", 600, partial(prune_log, consumers=self.consumers))]
-        self._cursors = [Cursor(core, consumer) for consumer in self.consumers]
-        self._rests = [
-            _URGENT_REST_SECONDS if each in more_consumers else _REST_SECONDS
-            for each in self.consumers
-        ]
         self.parts: Set[int] = frozenset()
+        self._urgent = more_consumers
+        self._cursor_of = cache(partial(Cursor, core))
+
+    @property
+    def _cursors(self) -> list[Cursor]:
+        return [self._cursor_of(consumer) for consumer in self.consumers]
 
     def steps(self) -> list[tuple[float, Step]]:
         """Each thing to do again and again, with the seconds to rest in between."""
         return [
             (0, self._keep_share),
-            *zip(self._rests, [cursor.follow for cursor in self._cursors], strict=True),
+            *((self._rest(each), self._cursor_of(each).follow) for each in self.consumers),
             *((job.seconds, partial(self._run, job)) for job in self.jobs),
             (_REPORT_SECONDS, self._report),
         ]
@@ -84,6 +85,9 @@ class Worker:
     async def run_jobs(self) -> None:
         for job in self.jobs:
             await self._run(job)
+
+    def _rest(self, consumer: Consumer) -> float:
+        return _URGENT_REST_SECONDS if consumer in self._urgent else _REST_SECONDS
 
     async def _keep_share(self) -> None:
         try:
