@@ -15,7 +15,7 @@ from bench.report import print_row
 
 STREAMS = 10_000
 FOLLOWERS = 500
-POSTS = 40
+POSTS = 100
 _AUTHOR = "broadcaster"
 _COLUMNS = ("Door", "Streams", "MB, limit 400", "p50 ms", "p99 ms, limit 50", "CPU µs a delivery")
 _DOORS = {
@@ -64,6 +64,7 @@ async def _measure(target, door, author, tokens):
     transports = []
     headers = {"Authorization": f"Bearer {author}"}
     async with httpx.AsyncClient(base_url=target.url, headers=headers) as client:
+        await client.get("/health")  # the client's own start-up is no part of a delay
         for count in (FOLLOWERS, STREAMS):
             while len(transports) < count:
                 some = tokens[len(transports) :][:100]
@@ -96,7 +97,7 @@ async def _open(target, door, token, arrivals):
 
 async def _post(client, arrivals):
     """The seconds that it took to reach each follower."""
-    await asyncio.sleep(0.05)
+    await asyncio.sleep(0.02)
     started = time.perf_counter()
     (await client.post("/api/v1/statuses", json={"status": "Good morning"})).raise_for_status()
     async with asyncio.timeout(30):

@@ -225,3 +225,17 @@ def test_a_reader_that_stops_reading_is_dropped(process, ann, bob):
             received.extend(iter(lambda: slow.recv(WAIT), None))
         assert closed.value.rcvd.code == 1013
         assert len(received) < 300
+
+
+def test_the_server_stops_cleanly_with_streams_open(new_store):
+    with Process(new_store() | {"registrations": "open"}) as process:
+        ann = Person(process)
+        with (
+            ann.socket("?stream=user") as connection,
+            ann.http.stream("GET", "streaming/user") as sse,
+        ):
+            process.process.terminate()
+            assert closing_code(connection) == 1012
+            assert sse.read() == b": thump\n\n"
+            assert process.process.wait(WAIT) == 0
+    assert not any(word in process.output() for word in ("ERROR", "Traceback"))

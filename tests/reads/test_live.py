@@ -233,7 +233,7 @@ async def test_limits(server, listen, monkeypatch):
     for _ in range(6):
         post = await ann.post()
         assert await quick.ids() == [post["id"]]
-    assert slow.stream.ended.result() is Ending.TOO_SLOW
+    assert slow.stream.ending is Ending.TOO_SLOW
     assert await slow.stream.take() is None
 
 
@@ -242,11 +242,12 @@ async def test_deleting_an_account_ends_its_streams(server, listen):
     gone, bystander = await listen(ann, "public"), await listen(bob, "public")
     await delete_account(server.core, int(ann.id))
     await flush(server)
-    assert gone.stream.ended.result() is Ending.REVOKED
-    assert not bystander.stream.ended.done()
+    assert gone.stream.ending is Ending.REVOKED
+    assert not bystander.stream.ending
 
 
 async def test_lost_events_end_every_stream(server, listen):
     user = await listen(await server.person("ann"), "user")
     await server.core.live.publish([Reset()])
-    assert await asyncio.wait_for(user.stream.ended, 10) is Ending.INTERRUPTED
+    await flush(server)
+    assert user.stream.ending is Ending.INTERRUPTED

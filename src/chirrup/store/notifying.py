@@ -52,7 +52,7 @@ async def hushed(
     """Each account, with an actor that it blocks, or mutes with their notifications."""
     rows = await db.fetch(
         f"""SELECT account_id, target_id FROM relations
-        WHERE account_id = ANY($1) AND kind BETWEEN {Tie.BLOCK} AND {Tie.MUTE} AND NOT notify
+        WHERE account_id = ANY($1) AND kind + 0 BETWEEN {Tie.BLOCK} AND {Tie.MUTE} AND NOT notify
         AND (expires_at IS NULL OR expires_at > $3) AND target_id + 0 = ANY($2)""",
         account_ids,
         actor_ids,

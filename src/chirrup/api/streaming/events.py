@@ -7,7 +7,8 @@ from falcon.asgi import SSEvent
 
 from chirrup.api.call import Call
 from chirrup.reads.live.channels import Channel
-from chirrup.reads.live.hub import hub_of
+from chirrup.reads.live.hub import Hub, hub_of
+from chirrup.reads.oauth import Bearer
 
 MEDIA_TYPE = "text/event-stream"
 _HEARTBEAT_SECONDS = 15
@@ -16,7 +17,8 @@ _NO_PAYLOAD = b"undefined"  # an event without data is never dispatched
 
 
 async def answer_with_events(call: Call, channel: Channel) -> None:
-    events = _events(call, channel)
+    assert call.bearer
+    events = _events(hub_of(call.core), call.bearer, channel)
     # Runs it until it has subscribed, so that a refusal is still an HTTP status.
     await anext(events)
     call.response.content_type = MEDIA_TYPE
@@ -24,10 +26,8 @@ async def answer_with_events(call: Call, channel: Channel) -> None:
     call.response.sse = events
 
 
-async def _events(call: Call, channel: Channel) -> AsyncIterator[SSEvent | None]:
-    assert call.bearer
-    hub = hub_of(call.core)
-    async with hub.opened(call.bearer) as stream:
+async def _events(hub: Hub, bearer: Bearer, channel: Channel) -> AsyncIterator[SSEvent | None]:
+    async with hub.opened(bearer) as stream:
         await hub.subscribe(stream, channel)
         yield None
         yield _HEARTBEAT  # some proxies and clients show no headers before the first bytes

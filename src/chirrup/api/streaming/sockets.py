@@ -15,7 +15,7 @@ from chirrup.model.errors import Malformed, Refusal, Unauthorized
 from chirrup.reads.live.channels import channel_named
 from chirrup.reads.live.hub import Hub, hub_of
 from chirrup.reads.live.stream import Ending, Stream
-from chirrup.reads.oauth import authenticate
+from chirrup.reads.oauth import Bearer, authenticate
 
 STREAMING_PATH = "/api/v1/streaming"
 LONGEST_COMMAND = 4096  # characters
@@ -45,15 +45,11 @@ def socket_responder(core: Core) -> Callable[[Request, WebSocket], Awaitable[Non
     hub = hub_of(core)
 
     async def respond(request: Request, socket: WebSocket) -> None:
-        await core.freshness.before_read()
         # A browser cannot set a header, so it offers its token as a subprotocol, and hangs up
         # unless that is echoed.
         offered = request.get_header("sec-websocket-protocol") or ""
         protocol = offered.partition(",")[0].strip() or None
-        bearer, viewer = await authenticate(core, bearer_token(request) or protocol or "")
-        if not viewer.id:
-            raise Unauthorized("Streaming requires an authenticated user")
-        async with hub.opened(bearer) as stream:
+        async with hub.opened(await _bearer(core, bearer_token(request) or protocol)) as stream:
             # Before the handshake ends, so that the client misses nothing that follows it.
             refusal = None
             if name := request.get_param("stream"):
@@ -67,19 +63,27 @@ def socket_responder(core: Core) -> Callable[[Request, WebSocket], Awaitable[Non
     return respond
 
 
+async def _bearer(core: Core, token: str | None) -> Bearer:
+    """Without its viewer, which an open stream must not keep in memory."""
+    await core.freshness.before_read()
+    bearer, viewer = await authenticate(core, token or "")
+    if not viewer.id:
+        raise Unauthorized("Streaming requires an authenticated user")
+    return bearer
+
+
 async def _converse(hub: Hub, stream: Stream, socket: WebSocket) -> tuple[int, str]:
     """Returns the code and the reason to close with."""
     listening = asyncio.create_task(_listen(hub, stream, socket))
-    speaking = asyncio.create_task(_speak(stream, socket))
-    for task in (listening, speaking):
-        task.add_done_callback(lambda _: stream.end(Ending.LEFT))
     try:
-        ending = await stream.ended
+        while message := await stream.take():
+            await socket.send_text(message.text)  # waits while the client is not reading
+    except _GONE:
+        pass
     finally:
-        # A write to a client that has stopped reading never ends by itself.
-        speaking.cancel()
         listening.cancel()
     farewell = listening.result() if listening.done() else None
+    ending = stream.ending or Ending.LEFT
     return farewell or (_CLOSE_CODES[ending], ending.value)
 
 
@@ -93,12 +97,6 @@ async def _close(socket: WebSocket, code: int, reason: str) -> None:
                 await socket.receive_text()
 
 
-async def _speak(stream: Stream, socket: WebSocket) -> None:
-    with suppress(*_GONE):
-        while message := await stream.take():
-            await socket.send_text(message.text)
-
-
 async def _listen(hub: Hub, stream: Stream, socket: WebSocket) -> _Farewell:
     try:
         while len(text := await socket.receive_text()) <= LONGEST_COMMAND:
@@ -108,6 +106,8 @@ async def _listen(hub: Hub, stream: Stream, socket: WebSocket) -> _Farewell:
         return _NOT_TEXT
     except _GONE:
         return None
+    finally:
+        stream.end(Ending.LEFT)
     return _TOO_LONG
 
 

@@ -145,7 +145,7 @@ async def _in_turns(core: Core, audience: list[Subscription]) -> AsyncIterator[_
             viewer = viewers.get(stream.account_id)
             if viewer is None or viewer.standing or stream.bearer.digest not in bearers:
                 stream.end(Ending.REVOKED)
-            else:
+            elif not stream.ending:
                 readers.append((subscription, viewer))
         yield readers
         await asyncio.sleep(0)

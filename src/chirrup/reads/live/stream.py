@@ -1,7 +1,6 @@
 """One client's open stream: its subscriptions, and the messages that it has yet to take."""
 
 import asyncio
-from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -54,7 +53,7 @@ class Stream:
         "_weight",
         "account_id",
         "bearer",
-        "ended",
+        "ending",
         "subscriptions",
     )
 
@@ -62,8 +61,8 @@ class Stream:
         self.bearer = bearer
         self.account_id = bearer.account_id or 0
         self.subscriptions: dict[Channel, Subscription] = {}
-        self.ended: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
-        self._waiting: deque[Message] = deque()
+        self.ending: Ending | None = None
+        self._waiting: list[Message] = []  # an empty deque would weigh ten times as much
         self._weight = 0
         self._arrival: asyncio.Future[None] | None = None
 
@@ -71,7 +70,7 @@ class Stream:
         """Never waits. A client that falls too far behind is dropped."""
         if self._weight > MOST_WAITING_BYTES:
             self.end(Ending.TOO_SLOW)
-        elif not self.ended.done():
+        elif not self.ending:
             self._waiting.append(message)
             self._weight += _weigh(message)
             self._wake()
@@ -79,18 +78,18 @@ class Stream:
     async def take(self) -> Message | None:
         """None once the stream has ended."""
         while not self._waiting:
-            if self.ended.done():
+            if self.ending:
                 return None
             self._arrival = asyncio.get_running_loop().create_future()
             await self._arrival
-        message = self._waiting.popleft()
+        message = self._waiting.pop(0)
         self._weight -= _weigh(message)
         return message
 
     def end(self, ending: Ending) -> None:
         """What was waiting is never sent."""
-        if not self.ended.done():
-            self.ended.set_result(ending)
+        if not self.ending:
+            self.ending = ending
             self._waiting.clear()
             self._wake()
 

@@ -1,6 +1,8 @@
 """Notifications in groups: the likes of one post, its boosts, one day's follows."""
 
 from collections import defaultdict
+from functools import lru_cache
+from operator import itemgetter
 
 import msgspec
 
@@ -24,6 +26,7 @@ from chirrup.model.notifications import (
 )
 from chirrup.model.paging import Page, Span
 from chirrup.reads.notifications.listing import (
+    REMEMBERED,
     one_notification,
     read_notifications,
     shown,
@@ -37,6 +40,7 @@ _LATER_BATCH = 200
 _LOOK_BACK = 2000  # rows below a page, in which its groups' older members are looked for
 _COUNTERS: dict[int, Counter] = {Kind.LIKE: Counter.LIKES, Kind.BOOST: Counter.BOOSTS}
 _LONE = -1
+_ACTOR = itemgetter(2)
 
 _Key = tuple[int, int]  # a kind and a subject, or `_LONE` and an id
 
@@ -45,6 +49,10 @@ class Group(msgspec.Struct, gc=False):
     members: list[Notification]  # newest first
     oldest_on_page: int
     crowd_size: int = 0  # a crowd has more members than notifications
+
+    @property
+    def size(self) -> int:
+        return max(len(self.members), self.crowd_size)
 
 
 async def page_of_groups(
@@ -115,7 +123,7 @@ async def groups_json(
     scene: Scene, groups: list[Group], grouped: frozenset[int], *, partial_avatars: bool = False
 ) -> bytes:
     statuses = await statuses_by_id(scene, [group.members[0][3] for group in groups])
-    samples = [[each[2] for each in group.members[:SAMPLE]] for group in groups]
+    samples = [tuple(map(_ACTOR, group.members[:SAMPLE])) for group in groups]
     named = {id: scene.accounts[id].json for sample in samples for id in sample}
     whole = {sample[0]: named[sample[0]] for sample in samples} if partial_avatars else named
     return msgspec.json.encode(
@@ -128,26 +136,34 @@ async def groups_json(
             ],
             "statuses": list(map(msgspec.Raw, statuses.values())),
             "notification_groups": [
-                _entity(group, sample, grouped)
+                _group_json(group.members[0], group.oldest_on_page, group.size, sample, grouped)
                 for group, sample in zip(groups, samples, strict=True)
             ],
         }
     )
 
 
-def _entity(group: Group, sample: list[int], grouped: frozenset[int]) -> entities.NotificationGroup:
-    id, kind, _, post_id = newest = group.members[0]
-    return entities.NotificationGroup(
+@lru_cache(maxsize=REMEMBERED)
+def _group_json(
+    newest: Notification,
+    oldest_on_page: int,
+    size: int,
+    sample: tuple[int, ...],
+    grouped: frozenset[int],
+) -> msgspec.Raw:
+    id, kind, _, post_id = newest
+    group = entities.NotificationGroup(
         group_key=group_key(newest, grouped),
-        notifications_count=max(len(group.members), group.crowd_size),
+        notifications_count=size,
         type=KIND_NAMES[kind],
         most_recent_notification_id=id,
-        page_min_id=str(group.oldest_on_page),
+        page_min_id=str(oldest_on_page),
         page_max_id=str(id),
         latest_page_notification_at=clock.iso(created_at(id)),
         sample_account_ids=list(map(str, sample)),
         status_id=str(post_id) if post_id else None,
     )
+    return msgspec.Raw(msgspec.json.encode(group))
 
 
 def _key_of(notification: Notification, grouped: frozenset[int]) -> _Key:

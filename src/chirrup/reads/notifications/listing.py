@@ -1,7 +1,7 @@
 """Reads notifications, and decides at read time which of them the reader is shown."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 
 from chirrup.model import clock
@@ -23,6 +23,8 @@ from chirrup.reads.presenter import each_status_json
 from chirrup.reads.scene import Scene
 from chirrup.store import markers, notifying
 from chirrup.store import notifications as store
+
+REMEMBERED = 8192  # notifications kept half written: apps ask for the same page again and again
 
 _ID: Callable[[Notification], int] = itemgetter(0)
 _MENTION, _QUOTE = int(Kind.MENTION), int(Kind.QUOTE)
@@ -102,14 +104,19 @@ async def notifications_json(scene: Scene, notifications: list[Notification]) ->
     accounts = scene.accounts
     parts = [b"["]
     for id, kind, actor_id, post_id in notifications:
-        key = (post_id or subject_of(id, 0)) if kind in GROUPABLE else id
-        opening = _OPENINGS[kind] % (id, clock.iso(created_at(id)).encode(), key)
+        opening = _opening(id, kind, post_id)
         if post_id:
             parts += (opening, accounts[actor_id].json, b',"status":', statuses[post_id], b"},")
         else:
             parts += (opening, accounts[actor_id].json, b"},")
     parts[-1] = b"}]"
     return b"".join(parts)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _opening(id: int, kind: int, post_id: int) -> bytes:
+    key = subject_of(id, post_id) if kind in GROUPABLE else id
+    return _OPENINGS[kind] % (id, clock.iso(created_at(id)).encode(), key)
 
 
 async def notification_json(scene: Scene, notification: Notification) -> bytes:
