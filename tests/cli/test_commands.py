@@ -14,6 +14,7 @@ from chirrup.cli.connection import MAX_HEAD_BYTES
 from chirrup.model.events.base import Entry
 from chirrup.store.log import set_aside
 from tests.support.process import Process, chirrup, environment
+from tests.support.server import Server
 
 
 def refusal(settings, *arguments):
@@ -94,6 +95,21 @@ async def test_verify_exits_1_until_rebuild_has_run(server):
     repairs = chirrup(server.settings, "rebuild", "--drop-failed").stdout
     assert all(line in repairs for line in ("counts: 1 repaired", "handled 1", "dropped 1"))
     assert "counts: ok" in chirrup(server.settings, "verify").stdout
+
+
+async def test_in_a_cluster_verify_sees_what_another_process_has_cached(new_cluster_store):
+    server = await Server(**new_cluster_store()).start()
+    try:
+        ada = await server.person("ada")
+        post = await ada.post("before")
+        await ada.home()
+        await server.core.write(0, lambda tx: tx.execute("UPDATE posts SET text = 'after'"))
+        found = chirrup(server.settings, "verify", check=False)
+        assert f"post {post['id']} is cached with other text" in found.stdout, found.stderr
+        chirrup(server.settings, "rebuild")
+        assert (await ada.home())[0]["content"] == "<p>after</p>"
+    finally:
+        await server.stop()
 
 
 def test_mistakes_get_one_clear_line(tmp_path):

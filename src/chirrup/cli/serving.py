@@ -118,6 +118,10 @@ def prepare(settings: Settings, place: Place) -> list[str]:
             "This server has no admin yet. Make one with:\n"
             f"  chirrup account create NAME --admin --data {shlex.quote(str(settings.data))}"
         )
+    if settings.valkey_url:
+        from chirrup.backends.valkey.topology import Topology
+
+        Topology(settings.valkey_url)  # refused here, it is one line and not a worker's traceback
     if settings.url == place.url and not ipaddress.ip_address(place.address).is_loopback:
         advice.append(f"Links will point to {place.url}. Set CHIRRUP_URL to the public address.")
     known = {ENV_PREFIX + name.upper() for name in Settings.__struct_fields__}
