@@ -63,7 +63,7 @@ def serve(settings: Settings, place: Place, workers: int, greeting: str) -> None
         workers=workers,
         loop="uvloop",
         http="chirrup.cli.connection:LimitedConnection",
-        ws="websockets-sansio",
+        ws="chirrup.cli.socket_connection:LeanSocket",
         ws_per_message_deflate=False,
         ws_max_size=_LARGEST_MESSAGE,
         lifespan="on",
