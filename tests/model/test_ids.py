@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,6 +31,7 @@ def test_a_worker_can_start_above_any_id(worker, id):
     assert (made > id, made >> 6 & 1023) == (True, worker)
 
 
+@pytest.mark.embedded  # a cluster's ids never repeat, but only each worker's own are in order
 async def test_posts_keep_their_order_when_the_clock_steps_back(server, advance_clock):
     ada = await server.person("ada")
     first = await ada.post()

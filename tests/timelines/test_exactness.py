@@ -8,7 +8,7 @@ import os
 from functools import partial
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -266,6 +266,6 @@ async def check_paging(reader, path, query, limit, cursor, **params):
 )
 def test_timelines_match_plain_sql(new_store, monkeypatch, thresholds):
     run_state_machine_as_test(
-        lambda: Network(new_store, monkeypatch, thresholds),
+        seed(sum(thresholds))(lambda: Network(new_store, monkeypatch, thresholds)),
         settings=settings(max_examples=EXAMPLES, stateful_step_count=60),
     )

@@ -108,6 +108,7 @@ async def authorization_server(call: Call) -> dict[str, Any]:
         "authorization_endpoint": f"{url}/oauth/authorize",
         "token_endpoint": f"{url}/oauth/token",
         "revocation_endpoint": f"{url}/oauth/revoke",
+        "userinfo_endpoint": f"{url}/oauth/userinfo",
         "app_registration_endpoint": f"{url}/api/v1/apps",
         "scopes_supported": sorted(ALL_SCOPES),
         "response_types_supported": ["code"],

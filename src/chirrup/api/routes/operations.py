@@ -17,7 +17,7 @@ async def health(call: Call) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@route("GET", "/metrics", access=Access.IGNORED)
+@route("GET", "/metrics", access=Access.IGNORED, media_type="text/plain")
 async def prometheus_metrics(call: Call) -> None:
     # Never by the caller's address: behind a proxy, everyone comes from loopback.
     token = bearer_token(call.request)
