@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ON_EVERY_TOPOLOGY := tests/timelines/test_known_faults.py tests/api/test_marks.py
 
 .PHONY: run cluster test test-cluster lint bench lock
 
@@ -16,6 +17,8 @@ test: .venv/installed
 # The drills report times, so nothing else runs beside them.
 test-cluster: .venv/installed
 	$(BIN)/pytest -q -n auto --cluster --ignore tests/drills
+	$(BIN)/pytest -q --cluster --valkey sentinel $(ON_EVERY_TOPOLOGY)
+	$(BIN)/pytest -q --cluster --valkey cluster $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster tests/drills
 
 lint: .venv/installed

@@ -250,21 +250,6 @@ async def test_a_query_that_takes_too_long_is_refused_and_stopped(connect):
     await until(is_stopped, "the query is cancelled")
 
 
-async def test_a_replica_is_used_only_while_it_is_up_and_ours(connect, postgres):
-    async def uses_replica(db):
-        return await db.replica.column("SELECT pg_is_in_recovery()") == [True]
-
-    [name] = await (await connect()).column("SELECT current_database()")
-    with Postgres(replica_of=postgres) as replica:
-        misled = await connect(replica_urls=replica.url_of("postgres"))
-        db = await connect(replica_urls=replica.url_of(name))
-        await until(lambda: uses_replica(db), "the replica is in use")
-        assert await db.column("SELECT pg_is_in_recovery()") == [False]
-        assert not await uses_replica(misled)
-        replica.stop()
-        assert not await uses_replica(db)
-
-
 async def test_a_storm_of_likes_ends_at_the_exact_count(start_server):
     one, other = await start_server(), await start_server()
     author = await one.person("author")

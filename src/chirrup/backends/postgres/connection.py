@@ -2,13 +2,17 @@
 
 import asyncio
 import contextlib
+import logging
+import time
 from collections.abc import Mapping
+from functools import lru_cache
 
 import asyncpg
 
 from chirrup.model.errors import Invalid, Unavailable
 
 _CONNECT_SECONDS = 3
+_REPEAT_SECONDS = 10  # how often the log tells of one failure
 _SETTINGS = {
     "application_name": "chirrup",
     "default_transaction_isolation": "read committed",
@@ -28,8 +32,11 @@ LOST = (
     asyncpg.InsufficientResourcesError,
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.ReadOnlySQLTransactionError,  # after a failover, the old primary
+    asyncpg.InternalClientError,  # the server's farewell arrived between two queries
 )
 _UNSTORABLE = (asyncpg.CharacterNotInRepertoireError, asyncpg.ProgramLimitExceededError)
+
+log = logging.getLogger(__name__)
 
 
 class Connection(asyncpg.Connection):
@@ -60,6 +67,12 @@ class Unreachable(Unavailable):
     def __init__(self, cause: BaseException) -> None:
         super().__init__("The database is not answering. Try again in a moment.")
         self.reason = str(cause) or type(cause).__name__
+        _log_once(self.reason, time.monotonic() // _REPEAT_SECONDS)
+
+
+@lru_cache(maxsize=16)
+def _log_once(reason: str, period: float) -> None:
+    log.info("PostgreSQL is not answering: %s", reason)
 
 
 def explained(error: Exception, connection: Connection) -> Exception:
