@@ -30,7 +30,7 @@ class World:
     def __init__(self, random, has_inbox):
         self.random = random
         self.celebrity_threshold = int(has_inbox)
-        self.activity = self.db = self.caches = self
+        self.activity = self.db = self.replica = self.caches = self
         self.is_down = False
         self.authors = list(range(1, random.randint(2, 12)))
         self.slice = random.choice([1, 5, 20, 100])

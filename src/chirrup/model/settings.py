@@ -68,6 +68,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         Literal["follow", "friend"],
         Meta(description="With `friend`, every follow is a request, and links both ways."),
     ] = "follow"
+    feed_lists: Annotated[
+        bool, Meta(description="Whether the ranked feeds appear as lists in other apps.")
+    ] = True
     password_grant: Annotated[
         bool, Meta(description="OAuth's password grant, for scripts and test suites.")
     ] = False

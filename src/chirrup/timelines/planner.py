@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from chirrup import metrics
 from chirrup.core import Core
+from chirrup.model import clock
 from chirrup.model.events.base import CacheKey
+from chirrup.model.ids import time_of
 from chirrup.model.paging import Span
 from chirrup.model.viewer import Authors
 from chirrup.model.windows import Window
@@ -21,6 +23,8 @@ from chirrup.timelines.streams import AUTHOR, INBOX, Stream
 
 # Past this many authors with posts in reach, one query is cheaper than their windows.
 _MOST_PULLED = 250
+# A replica in use is at most seconds behind, so it has every post this old. Policy runs later.
+_SETTLED = 5 * clock.MINUTE
 
 
 class Feed(msgspec.Struct, gc=False):
@@ -62,12 +66,14 @@ async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], 
 
     # An author whose newest post is at or below this cannot reach the page.
     out_of_reach = span.above
+    known: list[int] = []
+    known_floor = 0
     if windows:
-        ids, floor = _merge(windows, span, 0)
-        is_full = len(ids) == span.limit and not span.rising
-        out_of_reach = max(out_of_reach, ids[-1] if is_full else floor)
+        known, known_floor = _merge(windows, span, 0)
+        is_full = len(known) == span.limit and not span.rising
+        out_of_reach = max(out_of_reach, known[-1] if is_full else known_floor)
         if not len(heads) or heads.item(heads.argmax()) <= out_of_reach:
-            return ids, floor
+            return known, known_floor
 
     wanted = len(heads) if span.rising else span.limit
     while True:
@@ -77,7 +83,8 @@ async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], 
             return [], span.below
         pulled = await core.load(AUTHOR.windows, chosen)
         is_complete = unread_head == out_of_reach
-        ids, floor = _merge([*windows, *pulled.values()], span, 0 if is_complete else unread_head)
+        floor = known_floor if is_complete else max(known_floor, unread_head)
+        ids, floor = _merge(list(pulled.values()), span, floor, known)
         # A head is only an upper bound, so the page can come up short while authors remain.
         if is_complete or len(ids) == span.limit or floor > unread_head:
             return ids, floor
@@ -96,21 +103,34 @@ def _head_after(heads: NDArray[np.int64], below: int, count: int) -> int:
     return int(ranked.item(last - 1)) if last > 0 else 0
 
 
-def _merge(windows: Sequence[Window], span: Span, floor: int) -> tuple[list[int], int]:
-    """A merge is exact only above the highest floor, so it stops there."""
+def _merge(
+    windows: Sequence[Window], span: Span, floor: int, known: Sequence[int] = ()
+) -> tuple[list[int], int]:
+    """A merge is exact only above the highest floor, so it stops there.
+
+    `known` is an earlier merge over the same span, to be taken in.
+    """
     for window in windows:
         if window.floor > floor:
             floor = window.floor
     above, below, limit = max(floor, span.above), span.below, span.limit
-    found: list[int] = []
+    found = [id for id in known if id > above] if known else []
+    if len(found) == limit and not span.rising:
+        above = found[-1]
     for window in windows:
         ids = window.ids
+        if not ids or (newest := ids[-1]) <= above:
+            continue
         start = bisect_right(ids, above)
-        end = len(ids) if ids and ids[-1] < below else bisect_left(ids, below, start)
+        end = len(ids) if newest < below else bisect_left(ids, below, start)
         if end - start > limit:
-            start, end = (start, start + limit) if span.rising else (end - limit, end)
+            if span.rising:
+                end = start + limit
+            else:
+                start = end - limit
+                above = ids[start]  # this window alone fills the page down to here
         found += ids[start:end]
-    if len(windows) == 1:
+    if len(windows) == 1 and not known:
         return found if span.rising else found[::-1], floor
     return _first(found, span), floor
 
@@ -128,9 +148,12 @@ async def _from_sql(core: Core, feed: Feed, span: Span) -> list[int]:
 
 async def _distinct(core: Core, stream: Stream, keys: Sequence[CacheKey], span: Span) -> set[int]:
     """One post can be in several of a stream's keys, and would take up several rows."""
+    # An edit can add an old post to a tag's stream, but never to an author's.
+    is_settled = stream is AUTHOR and time_of(span.below) < clock.now() - _SETTLED
+    db = core.db.replica if is_settled else core.db
     found: set[int] = set()
     while True:
-        ids = await stream.query(core.db, keys, span)
+        ids = await stream.query(db, keys, span)
         found.update(ids)
         if len(ids) < span.limit or len(found) >= span.limit:
             return found
