@@ -102,6 +102,7 @@ async def _listen(hub: Hub, stream: Stream, socket: WebSocket) -> _Farewell:
         while len(text := await socket.receive_text()) <= LONGEST_COMMAND:
             if refusal := await _obey(hub, stream, text):
                 await socket.send_text(refusal)
+            await asyncio.sleep(0)  # commands that came together must not hold up other clients
     except falcon.PayloadTypeError:
         return _NOT_TEXT
     except _GONE:

@@ -24,7 +24,7 @@ from chirrup.reads.scene import Scene
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import live as store
 
-_READERS_PER_TURN = 128  # requests are answered, and messages sent, between turns
+_READERS_PER_TURN = 256  # requests are answered, and messages sent, between turns
 
 _Readers = list[tuple[Subscription, Viewer]]
 
@@ -136,6 +136,8 @@ def _addressed(directory: Directory, post: PostView) -> set[Subscription]:
 async def _in_turns(core: Core, audience: list[Subscription]) -> AsyncIterator[_Readers]:
     """Each with its viewer as of now. Like a request, a stream must still have a good token."""
     for start in range(0, len(audience), _READERS_PER_TURN):
+        if start:
+            await asyncio.sleep(0)
         turn = audience[start : start + _READERS_PER_TURN]
         bearers = await core.load(BEARERS, {each.stream.bearer.digest for each in turn})
         viewers = await core.load(VIEWERS, {each.stream.account_id for each in turn})
@@ -148,4 +150,3 @@ async def _in_turns(core: Core, audience: list[Subscription]) -> AsyncIterator[_
             elif not stream.ending:
                 readers.append((subscription, viewer))
         yield readers
-        await asyncio.sleep(0)

@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from time import monotonic
 
 from chirrup.core import Core
 from chirrup.model.errors import Forbidden, Invalid, NotFound, Unauthorized, Unavailable
@@ -33,6 +34,8 @@ from chirrup.timelines.streams import PUBLIC_KEYS
 MOST_STREAMS = 256  # of one account, in one process
 MOST_SUBSCRIPTIONS = 100  # of one stream
 _MOST_EVENTS_WAITING = 100_000
+# Requests get their turn after this long. One event a turn would fall behind a busy server.
+_SLICE_SECONDS = 0.01
 _REMEMBERED = 10_000  # deliveries, at least, against events that come twice
 
 log = logging.getLogger(__name__)
@@ -81,8 +84,12 @@ class Hub:
         if len(stream.subscriptions) >= MOST_SUBSCRIPTIONS:
             raise Invalid(f"A stream can have at most {MOST_SUBSCRIPTIONS} subscriptions")
         subscription = stream.subscriptions[channel] = Subscription(stream, channel)
-        await self._core.freshness.before_read()
-        await self._aim(subscription)
+        try:
+            await self._core.freshness.before_read()
+            await self._aim(subscription)
+        except Exception:
+            self.unsubscribe(stream, channel)
+            raise
 
     def unsubscribe(self, stream: Stream, channel: Channel) -> None:
         if subscription := stream.subscriptions.pop(channel, None):
@@ -103,13 +110,9 @@ class Hub:
         """Gives it its timeline as that is now. Of two calls at once, the later one counts."""
         stream, channel = subscription.stream, subscription.channel
         turn = subscription.aims = subscription.aims + 1
-        try:
-            if not (viewer := await self._core.load_one(VIEWERS, stream.account_id)):
-                raise NotFound
-            timeline = await timeline_of(self._core, viewer, channel)
-        except NotFound:
-            self.unsubscribe(stream, channel)
-            raise
+        if not (viewer := await self._core.load_one(VIEWERS, stream.account_id)):
+            raise NotFound
+        timeline = await timeline_of(self._core, viewer, channel)
         if subscription.aims == turn and stream.subscriptions.get(channel) is subscription:
             self._directory.point(subscription, timeline)
 
@@ -129,7 +132,12 @@ class Hub:
             self._hear(())
 
     async def _handle_all(self) -> None:
+        began = monotonic()
         while self._events:
+            if monotonic() - began > _SLICE_SECONDS:
+                await asyncio.sleep(0)
+                began = monotonic()
+                continue
             try:
                 await self._handle(self._events.popleft())
             except Exception:
@@ -156,8 +164,10 @@ class Hub:
                 await delivery.send_notifications(core, directory, fresh)
             case Related(kind=Tie.FOLLOW) | Unrelated(kind=Tie.FOLLOW) | SourcesChanged():
                 for subscription in directory.of_accounts((event.account_id,), USER, "list"):
-                    with suppress(NotFound):  # a deleted list just falls silent
+                    try:
                         await self._aim(subscription)
+                    except NotFound:  # a deleted list just falls silent
+                        self.unsubscribe(subscription.stream, subscription.channel)
             case FiltersChanged():
                 _signal(directory.of_accounts((event.account_id,), USER), "filters_changed")
             case RequestsAccepted():
