@@ -39,6 +39,7 @@ _SUMMARY = (
 class Error(msgspec.Struct):
     error: str
     error_description: str | None = None
+    details: str | None = None
 
 
 def describe_api(base_url: str) -> Schema:

@@ -12,6 +12,7 @@ from chirrup.model import accounts, clock, polls
 from chirrup.model.entities import instance as entities
 from chirrup.model.entities.accounts import Account
 from chirrup.model.settings import Settings
+from chirrup.model.tags import MOST_CHOSEN, TagUse
 from chirrup.model.text import URL_LENGTH
 from chirrup.reads.account_posts import MAX_PINS
 from chirrup.reads.accounts import ACCOUNTS
@@ -135,7 +136,7 @@ async def get_nodeinfo(call: Call) -> dict[str, Any]:
 def _limits(settings: Settings) -> entities.Limits:
     return entities.Limits(
         accounts=entities.AccountLimits(
-            max_featured_tags=10,
+            max_featured_tags=MOST_CHOSEN[TagUse.FEATURE],
             max_pinned_statuses=MAX_PINS,
             max_display_name_length=accounts.MAX_DISPLAY_NAME,
             max_note_length=accounts.MAX_NOTE,
