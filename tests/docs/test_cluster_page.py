@@ -11,4 +11,4 @@ def test_the_sharding_plan_names_every_table():
     plan = PAGE.read_text().split("## Sharding")[1].split("\n## ")[0]
     listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]+\|([^|]+)", plan, re.MULTILINE)))
 
-    assert sorted(listed) == sorted([*tables, "schema_versions"])
+    assert sorted(listed) == sorted([*tables, "schema_versions"]), "see Sharding in docs/cluster.md"
