@@ -24,6 +24,8 @@ def free_port():
 def environment(settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("CHIRRUP_")}
     own = {f"CHIRRUP_{name.upper()}": str(value) for name, value in settings.items()}
+    # The posts are real ones, and their links must not be visited.
+    own["CHIRRUP_LINK_CARDS"] = "off"
     return inherited | own | {"PYTHONPATH": str(ROOT / "src")}
 
 

@@ -45,6 +45,22 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         int, Meta(ge=2, description="How many connections each process may open to PostgreSQL.")
     ] = 10
     valkey_url: Annotated[str, Meta(description="Valkey's or Redis's address.")] = ""
+    s3_url: Annotated[
+        str,
+        Meta(
+            description="A bucket for media, as `https://KEY:SECRET@HOST/BUCKET?region=REGION`. "
+            "Default: `media/` in the data folder."
+        ),
+    ] = ""
+    media_url: Annotated[
+        str,
+        Meta(
+            pattern=r"^(https?://[^\s?#@\"'<>\\;,]+)?$",
+            description="The public address of that bucket, or of a CDN before it. "
+            "Default: this server's `/media`.",
+        ),
+    ] = ""
+    link_cards: Annotated[bool, Meta(description="Fetch previews of the links in posts.")] = True
     registrations: Annotated[
         Literal["open", "approval", "closed"], Meta(description="Who may sign up.")
     ] = "approval"
@@ -81,6 +97,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def domain(self) -> str:
         return urlsplit(self.url).netloc
+
+    @property
+    def media_base(self) -> str:
+        return self.media_url.rstrip("/") or f"{self.url}/media"
 
 
 def load_settings(data: Path | None = None, default_url: str | None = None) -> Settings:

@@ -34,6 +34,7 @@ def demo_server(data: Path | None, url: str, *, fresh: bool) -> Iterator[tuple[S
         title="Chirrup demo",
         description="A made-up network to try things on.",
         registrations="open",
+        link_cards=False,
     )
     try:
         held = filelock.FileLock(folder / "demo.lock", blocking=False).acquire()
