@@ -25,6 +25,7 @@ from chirrup.worker.consuming import Cursor
 _AUTHORS = 500
 _POSTS = 5000
 _FULL = 800
+_TAIL = 96  # deliveries between two compactions of a window
 _SORTED_SETS = 500
 
 
@@ -88,7 +89,7 @@ async def _sample_followers(db, chance):
 
 async def _fill_inboxes(core, readers):
     """Each at another point between two compactions, as on a server that has run for long."""
-    old = [first_id_at(clock.now() - clock.DAY + n) for n in range(_FULL + 48)]
+    old = [first_id_at(clock.now() - clock.DAY + n) for n in range(_FULL + _TAIL)]
 
     async def load(core, keys):
         return dict.fromkeys(keys, Window(array("q", old[:_FULL]), 1))
@@ -96,7 +97,7 @@ async def _fill_inboxes(core, readers):
     await core.load(replace(INBOX.windows, load=load), readers)
     later = enumerate(old[_FULL:])
     await core.caches.deliver(
-        [Delivery(INBOX.windows, readers[: len(readers) * n // 48], id) for n, id in later]
+        [Delivery(INBOX.windows, readers[: len(readers) * n // _TAIL], id) for n, id in later]
     )
 
 

@@ -1,5 +1,6 @@
 """The benchmark's network on real PostgreSQL and Valkey servers."""
 
+import asyncio
 import contextlib
 import random
 import subprocess
@@ -11,7 +12,9 @@ from bench.processes import CHIRRUP, Target, chirrup_server, environment, free_p
 from bench.services.postgres import Postgres
 from bench.services.valkey import Valkey
 from chirrup.cli.wiring import deployed
+from chirrup.model.ids import MAX_ID
 from chirrup.model.settings import Settings
+from chirrup.model.viewer import Authors
 
 RECENT_HOURS = 6
 _POSTS_A_DAY = 2  # by each account, on average, in the recent hours
@@ -19,14 +22,20 @@ _POSTS_A_DAY = 2  # by each account, on average, in the recent hours
 
 class Rig:
     def __init__(self, settings, tokens, postgres_pid, valkey_pid):
-        self.settings = settings
+        self.settings = settings | {"link_cards": False}  # real texts' links are never fetched
         self.tokens = tokens
         self.postgres = Target(None, [postgres_pid])
         self.valkey = Target(None, [valkey_pid])
 
-    def deployed(self, **settings):
-        """A core in this process."""
-        return deployed(Settings(**self.settings | settings))
+    @contextlib.asynccontextmanager
+    async def deployed(self, **settings):
+        """A core in this process, once its caches are in use."""
+        async with deployed(Settings(**self.settings | settings)) as deployment:
+            core, nobody = deployment.core, Authors([0])
+            while (await core.activity.heads(nobody, pulled_only=False))[0] == MAX_ID:
+                await asyncio.sleep(0.1)
+                await core.freshness.before_read()
+            yield deployment
 
     def cpu_seconds(self):
         """Of this process, Valkey and PostgreSQL."""

@@ -46,6 +46,7 @@ CELEBRITY_THRESHOLD = Gauge(
     multiprocess_mode="mostrecent",
 )
 DEGRADED_PAGES = Counter("chirrup_degraded_pages", "Home pages made from the closest accounts only")
+RANKINGS = Counter("chirrup_rankings", "Scrolls begun, by what put them in order", ["by"])
 FAILED_EVENTS = Counter("chirrup_failed_events", "Events set aside by a consumer", ["consumer"])
 
 

@@ -106,9 +106,10 @@ async def test_a_window_holds_every_id_above_its_floor(start_server):
         source = Source("stream", Window)
         ids = source.rows[size] = [BIG + 1]
         await source.read(server, size)
-        for step in range(40):
+        for step in range(70):
             more = [
-                BIG + (step + chance.randrange(4) << 31) + chance.randrange(9) for _ in range(9)
+                BIG + (step + chance.randrange(4) << 31) + (chance.randrange(9) << 15)
+                for _ in range(9)
             ]
             ids += more
             await server.core.caches.deliver([Delivery(source.cached, [size], id) for id in more])

@@ -4,7 +4,7 @@
 local LEASE, WINDOW = 76, 87 -- a head's first byte: L, W
 local UNKNOWN = '????????????'
 local LEASE_SECONDS, VALUE_SECONDS = '10', '21600'
-local LONGEST_TAIL = 48
+local LONGEST_TAIL = 96
 
 local function lifetime(head)
   return head:byte() == WINDOW and DAY or VALUE_SECONDS
@@ -104,30 +104,25 @@ function ops.clear()
   return 1
 end
 
--- Moves the tail into the head. The floor rises to the highest id that no longer fits.
+-- Moves the tail into the head, all but the version. The floor rises past the ids that no longer
+-- fit, to the end of their newest millisecond: a whole id does not fit a Lua number.
 local function compact(key, size)
-  local list = call('LRANGE', key, '0', '-1')
+  local list = call('LRANGE', key, '0', '-2')
   local head = list[1]
   if head:byte() ~= WINDOW then return end
-  local fresh, seen = {}, {}
-  for i = 2, #list - 1 do -- the last one stays, as the version
-    local id = sub(list[i], 1, 8)
-    if not seen[id] and id:byte(8) < 128 then
-      seen[id] = true
-      fresh[#fresh + 1] = id
+  local fresh = table.concat(list, '', 2):gsub('(........)....', '%1')
+  if #fresh > size * 8 then head, fresh = head .. fresh, '' end
+  local dropped = (#head + #fresh - 9) / 8 - size
+  if dropped > 0 then
+    local newest = 0
+    for first = 0, dropped, 1000 do
+      local times = '<' .. string.rep('xxi6', math.min(1000, dropped + 1 - first))
+      local found = { struct.unpack(times, head, 2 + first * 8) }
+      newest = math.max(newest, unpack(found, 1, #found - 1))
     end
-  end
-  head = head .. table.concat(fresh)
-  local kept_from = #head - size * 8 + 1
-  if kept_from > 10 then
-    local floor_low, floor_high = 0, 0 -- in halves: an id does not fit a Lua number
-    for at = 2, kept_from - 1, 8 do
-      local low, high = struct.unpack('<I4I4', head, at)
-      if high > floor_high or (high == floor_high and low > floor_low) then
-        floor_low, floor_high = low, high
-      end
-    end
-    head = struct.pack('<BI4I4', WINDOW, floor_low, floor_high) .. sub(head, kept_from)
+    head = struct.pack('<Bi2i6', WINDOW, -1, newest) .. sub(head, 10 + dropped * 8) .. fresh
+  else
+    head = head .. fresh
   end
   call('LTRIM', key, '-2', '-1')
   call('LSET', key, '0', head)
