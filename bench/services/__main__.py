@@ -26,6 +26,7 @@ def main() -> int:
         settings = {
             "CHIRRUP_DATA": stack.enter_context(tempfile.TemporaryDirectory(prefix="chirrup-")),
             "CHIRRUP_URL": f"http://127.0.0.1:{port}",
+            "CHIRRUP_LINK_CARDS": "off",
             "CHIRRUP_DATABASE_URL": primary.create_database("chirrup"),
             "CHIRRUP_REPLICA_URLS": stack.enter_context(Postgres(replica_of=primary)).url_of(
                 "chirrup"

@@ -20,7 +20,7 @@ _SOURCE = Path(__file__).parents[2] / "src"
 def environment(settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("CHIRRUP_")}
     own = {f"CHIRRUP_{name.upper()}": str(value) for name, value in settings.items()}
-    return inherited | own | {"PYTHONPATH": str(_SOURCE)}
+    return inherited | own | {"PYTHONPATH": str(_SOURCE), "CHIRRUP_LINK_CARDS": "off"}
 
 
 def chirrup(settings, *arguments, check=True):

@@ -19,7 +19,7 @@ class Server:
     """Consumers run only in `settle`, so a test also shows what holds without them."""
 
     def __init__(self, **settings):
-        self.settings = {"url": URL, "registrations": "open", **settings}
+        self.settings = {"url": URL, "registrations": "open", "link_cards": False, **settings}
         self.anonymous = Person(self, None, None, None)
 
     async def start(self):
