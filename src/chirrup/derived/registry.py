@@ -16,6 +16,9 @@ Chore = Callable[[Core], Awaitable[None]]
 class Consumer(NamedTuple):
     name: str  # stored with its offsets
     handle: Handler
+    # After a batch it rests, so that the next is larger and costs less for each event.
+    rest_seconds: float | None = None
+    batch: int | None = None  # the most entries at once
 
 
 class Job(NamedTuple):
@@ -28,9 +31,11 @@ CONSUMERS: list[Consumer] = []
 JOBS: list[Job] = []
 
 
-def consumer(name: str) -> Callable[[Handler], Handler]:
+def consumer(
+    name: str, *, rest_seconds: float | None = None, batch: int | None = None
+) -> Callable[[Handler], Handler]:
     def register(handle: Handler) -> Handler:
-        CONSUMERS.append(Consumer(name, handle))
+        CONSUMERS.append(Consumer(name, handle, rest_seconds, batch))
         return handle
 
     return register

@@ -51,7 +51,7 @@ class Cursor:
             async with self._turn:
                 size = await self._next_batch()
             handled += size
-            if size < BATCH:
+            if size < (self._consumer.batch or BATCH):
                 return handled
             await asyncio.sleep(0)  # a backlog must not keep requests waiting
 
@@ -78,7 +78,7 @@ class Cursor:
             self._saved = await store.offsets(self._core.db, [self._consumer.name], self._parts)
             self._reached = self._saved
             self._loaded_at = self._saved_at = time.monotonic()
-        batch = await self._core.db.log.read(self._reached, BATCH)
+        batch = await self._core.db.log.read(self._reached, self._consumer.batch or BATCH)
         if batch:
             try:
                 await self._handle_or_split(batch)

@@ -18,7 +18,6 @@ from chirrup.worker.consuming import Cursor
 from chirrup.worker.lag import lag_seconds, oldest_unhandled
 from chirrup.worker.retention import prune_log
 
-# After a batch a consumer rests, so that the next is larger and costs less for each event.
 _REST_SECONDS = 0.05
 _URGENT_REST_SECONDS = 0.002
 _SHARE_SECONDS = 0.5  # how soon a dead worker's partitions are taken over
@@ -87,7 +86,9 @@ class Worker:
             await self._run(job)
 
     def _rest(self, consumer: Consumer) -> float:
-        return _URGENT_REST_SECONDS if consumer in self._urgent else _REST_SECONDS
+        if consumer in self._urgent:
+            return _URGENT_REST_SECONDS
+        return consumer.rest_seconds or _REST_SECONDS
 
     async def _keep_share(self) -> None:
         try:
