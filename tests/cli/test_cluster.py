@@ -83,7 +83,9 @@ async def test_the_log_commands_name_each_consumer(server):
 async def test_a_server_moves_into_a_cluster_whole(embedded, new_cluster_store):
     ada, bob = await embedded.people("ada bob")
     await ada.follow(bob)
-    post = await bob.post("Zoë asks #tea or coffee", poll={"options": ["a", "b"], "expires_in": 900})
+    post = await bob.post(
+        "Zoë asks #tea or coffee", poll={"options": ["a", "b"], "expires_in": 900}
+    )
     await embedded.settle()
     await ada.act("favourite", post)  # its notification is still to be made
     paths = ["timelines/home", "timelines/tag/tea", "favourites", "accounts/verify_credentials"]

@@ -66,8 +66,11 @@ class Load:
                 self.faults.append(f"{person.name} did not see their own post {id}")
 
     async def _delete(self, person, chance):
-        own = [id for id, is_there in self.posts.items() if is_there and self._authors[id] is person]
-        if own and self.posts.pop(id := chance.choice(own[-3:])):
+        own = [
+            id for id, is_there in self.posts.items() if is_there and self._authors[id] is person
+        ]
+        if own:
+            del self.posts[id := chance.choice(own[-3:])]
             if await self._call(person, "DELETE", f"statuses/{id}"):
                 self.posts[id], self._deleted_at[id] = False, time.monotonic()
 

@@ -1,11 +1,7 @@
-import asyncio
-import signal
-
 import pytest
 
 from bench.services.postgres import Postgres
 from chirrup.backends.postgres.session import PARTITIONS
-from chirrup.model import clock
 from tests.drills.harness import Drill
 from tests.support.waiting import until
 

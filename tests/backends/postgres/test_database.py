@@ -3,7 +3,6 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bench.services.postgres import Postgres
 from chirrup.backends.postgres import lease, pool
 from chirrup.backends.postgres.log import PARTS
 from chirrup.cli.database import opened_postgres
