@@ -30,7 +30,7 @@ def status(data: Data = None) -> None:
 
     async def show(core: "Core", consumers: list["Consumer"]) -> None:
         failed = await failures(core.db)
-        for name, _ in consumers:
+        for name in [each.name for each in consumers]:
             own = [(id, error) for consumer, id, error in failed if consumer == name]
             print(f"{name}: {await lag_seconds(core.db, name):.1f} s behind, {len(own)} set aside")
             for id, error in own[-_FAILURES_SHOWN:]:
