@@ -1,5 +1,6 @@
 """Every route, sorted by how it could give a post away. A route that is not here fails a test."""
 
+from chirrup.model.ranking import FEED_LISTS
 from chirrup.web.public import PAGES
 from tests.privacy.world import KINDS
 
@@ -21,6 +22,7 @@ TAKING_A_POST = {
     f"GET {STATUS}/quotes": _in_path(),
     f"GET {STATUS}/favourited_by": _in_path(),
     f"GET {STATUS}/reblogged_by": _in_path(),
+    "GET /api/v1/chirrup/statuses/{id}/why": _in_path(),
     "GET /api/v1/polls/{id}": _in_path(),
     "GET /api/v1/statuses": lambda world, reader, id: [({}, {"id": [id]})],
     "GET /@{name}/{id}": lambda world, reader, id: [({"name": "alice", "id": id}, {})],
@@ -79,7 +81,10 @@ FINDING_POSTS = {
     "GET /api/v1/timelines/home": _plain,
     "GET /api/v1/timelines/public": _plain,
     "GET /api/v1/timelines/direct": _plain,
-    "GET /api/v1/timelines/list/{id}": lambda world, reader: [({"id": reader.list_id}, {})],
+    "GET /api/v1/timelines/list/{id}": lambda world, reader: [
+        ({"id": id}, {}) for id in (reader.list_id, *FEED_LISTS)
+    ],
+    **{f"GET /api/v1/chirrup/feeds/{name}": _plain for name, _ in FEED_LISTS.values()},
     "GET /api/v1/timelines/tag/{name}": lambda world, reader: [
         ({"name": "topic"}, {}),
         ({"name": "other"}, {"any": ["topic"]}),
@@ -177,6 +182,8 @@ POST /api/v1/apps
 GET /api/v1/apps/verify_credentials
 GET /api/v1/blocks
 POST /api/v1/chirrup/account/delete
+PUT /api/v1/chirrup/feeds/accounts/{id}
+GET PUT DELETE /api/v1/chirrup/feeds/weights
 DELETE /api/v1/conversations/{id}
 GET /api/v1/custom_emojis
 GET /api/v1/directory

@@ -34,6 +34,7 @@ class Tour:
         await self._relations()
         await self._posts()
         await self._lists_and_tags()
+        await self._ranked_feeds()
         await self._filters()
         await self.server.run_jobs()
         await self._notifications()
@@ -136,6 +137,13 @@ class Tour:
         await alice.get(f"accounts/{self.bob.id}/lists")
         await alice.get("tags/cats")
         await alice.get("timelines/tag/cats")
+
+    async def _ranked_feeds(self):
+        alice, feeds = self.alice, "chirrup/feeds"
+        await alice.ok("PUT", f"{feeds}/weights", recency=0.5)
+        await alice.ok("DELETE", f"{feeds}/weights")
+        await alice.ok("PUT", f"{feeds}/accounts/{self.bob.id}", show="more")
+        await alice.get(f"chirrup/statuses/{(await self.bob.post())['id']}/why")
 
     async def _filters(self):
         alice = self.alice

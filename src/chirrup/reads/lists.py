@@ -1,11 +1,14 @@
 """Lists, which only their owner can see."""
 
+from collections.abc import Mapping
+
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
 from chirrup.model.accounts import AccountView
 from chirrup.model.errors import NotFound
 from chirrup.model.lists import AccountList, ListView
 from chirrup.model.paging import Page, Span
+from chirrup.model.ranking import FEED_LISTS, FeedName
 from chirrup.reads.accounts import active_account
 from chirrup.reads.paging import page_of_accounts
 from chirrup.store import lists as store
@@ -20,7 +23,14 @@ LISTS = Cached(
 )
 
 
+def feed_lists(core: Core) -> Mapping[int, tuple[FeedName, str]]:
+    """The ranked feeds that every account has among its lists, with their titles."""
+    return FEED_LISTS if core.settings.feed_lists else {}
+
+
 async def own_list(core: Core, account_id: int, id: int) -> ListView:
+    if feed := feed_lists(core).get(id):
+        return ListView(id, account_id, feed[1], "followed")  # with no members, so no live updates
     view = await core.load_one(LISTS, id)
     if view is None or view.account_id != account_id:
         raise NotFound
@@ -28,7 +38,8 @@ async def own_list(core: Core, account_id: int, id: int) -> ListView:
 
 
 async def own_lists(core: Core, account_id: int) -> list[AccountList]:
-    return await store.owned_by(core.db, account_id)
+    feeds = [await own_list(core, account_id, id) for id in feed_lists(core)]
+    return [*await store.owned_by(core.db, account_id), *feeds]
 
 
 async def lists_holding(core: Core, account_id: int, member_id: int) -> list[AccountList]:

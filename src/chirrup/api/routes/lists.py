@@ -11,6 +11,7 @@ from chirrup.api.params import Id, Params
 from chirrup.api.routing import route
 from chirrup.model.entities.accounts import Account, Empty
 from chirrup.model.entities.lists import List
+from chirrup.model.errors import Invalid
 from chirrup.model.lists import AccountList, RepliesPolicy
 from chirrup.model.paging import Span
 from chirrup.reads import lists as reads
@@ -69,7 +70,7 @@ async def update_list(call: Call, params: ListChanges, id: int) -> List:
     updated = await actions.update_list(
         call.core,
         call.viewer.id,
-        id,
+        _changeable(call, id),
         title=params.title,
         replies_policy=params.replies_policy,
         is_exclusive=params.exclusive,
@@ -79,7 +80,7 @@ async def update_list(call: Call, params: ListChanges, id: int) -> List:
 
 @route("DELETE", "/api/v1/lists/{id}", "write:lists")
 async def delete_list(call: Call, id: int) -> Empty:
-    await actions.delete_list(call.core, call.viewer.id, id)
+    await actions.delete_list(call.core, call.viewer.id, _changeable(call, id))
     return {}
 
 
@@ -94,14 +95,22 @@ async def list_members(call: Call, params: MemberPaging, id: int) -> bytes:
 
 @route("POST", "/api/v1/lists/{id}/accounts", "write:lists")
 async def add_list_members(call: Call, params: Members, id: int) -> Empty:
-    await actions.add_members(call.core, call.viewer.id, id, params.account_ids)
+    await actions.add_members(call.core, call.viewer.id, _changeable(call, id), params.account_ids)
     return {}
 
 
 @route("DELETE", "/api/v1/lists/{id}/accounts", "write:lists")
 async def remove_list_members(call: Call, params: Members, id: int) -> Empty:
-    await actions.remove_members(call.core, call.viewer.id, id, params.account_ids)
+    await actions.remove_members(
+        call.core, call.viewer.id, _changeable(call, id), params.account_ids
+    )
     return {}
+
+
+def _changeable(call: Call, id: int) -> int:
+    if feed := reads.feed_lists(call.core).get(id):
+        raise Invalid(f"“{feed[1]}” is a ranked feed of everyone you follow, and cannot be changed")
+    return id
 
 
 def _entity(found: AccountList) -> List:

@@ -6,11 +6,13 @@ from msgspec import Meta
 
 from chirrup.api.call import Call
 from chirrup.api.paging import Paging, posts_page
+from chirrup.api.ranked import ranked_page
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.statuses import Status
 from chirrup.reads import timelines
 from chirrup.reads.account_posts import Choice, account_timeline
 from chirrup.reads.feeds import read_feed
+from chirrup.reads.lists import feed_lists
 
 Tags = Annotated[tuple[str, ...], Meta(max_length=20)]
 
@@ -42,6 +44,8 @@ async def home(call: Call, params: Paging) -> bytes:
 
 @route("GET", "/api/v1/timelines/list/{id}", "read:lists", returns=list[Status])
 async def list_timeline(call: Call, params: Paging, id: int) -> bytes:
+    if feed := feed_lists(call.core).get(id):
+        return await ranked_page(call, feed[0], params)
     return await _page(call, await timelines.of_list(call.core, call.viewer, id), params)
 
 

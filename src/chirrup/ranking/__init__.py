@@ -1,0 +1,1 @@
+"""Ranked feeds: the feature store, the pipeline, the models and frozen scrolls."""

@@ -1,0 +1,1 @@
+"""Learns from a history of engagement, and measures rankings against it."""

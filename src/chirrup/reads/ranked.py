@@ -1,0 +1,163 @@
+"""Pages of ranked feeds: a frozen order, then every other post of the feed, newest first."""
+
+from array import array
+from collections.abc import Collection
+from functools import partial
+from typing import NamedTuple
+
+from chirrup.model import clock
+from chirrup.model.feed_rules import belongs_in_home
+from chirrup.model.ids import MAX_ID, first_id_at, time_of
+from chirrup.model.paging import Page, Span
+from chirrup.model.posts import PostView, Visibility
+from chirrup.model.ranking import FeedName, Scroll
+from chirrup.model.viewer import Viewer
+from chirrup.ranking.ranker import ranker_of
+from chirrup.reads.feeds import in_feed, read_feed
+from chirrup.reads.paging import fill_page
+from chirrup.reads.scene import Scene
+from chirrup.timelines.planner import Feed, next_ids
+
+_DIRECT = Visibility.DIRECT
+_CURSOR_DIGITS = 40
+_ID_SIZE, _REACH_SIZE = 10**19, 10**5
+
+
+class Place(NamedTuple):
+    """Where a page ended. As a cursor it is 40 digits; a plain status id is one as well."""
+
+    after: int  # the last post shown
+    began: int = 0  # names the scroll; 0 for the reader's newest
+    # How far before the scroll began its oldest post shown was written, in milliseconds: an
+    # exponent and four digits. If the scroll is lost, the feed goes on below that.
+    reach: int = 0
+
+    @classmethod
+    def parse(cls, cursor: str) -> "Place":
+        if len(cursor) < _CURSOR_DIGITS:
+            return cls(min(int(cursor), MAX_ID))
+        rest, after = divmod(int(cursor), _ID_SIZE)
+        return cls(min(after, MAX_ID), *divmod(rest, _REACH_SIZE))
+
+    @classmethod
+    def in_scroll(cls, scroll: Scroll, after: int, oldest: int) -> "Place":
+        span = max(scroll.began // 1000 - time_of(oldest), 0)
+        exponent = min(max(len(str(span)) - 4, 0), 9)
+        digits = min(span // 10**exponent, 9999)
+        return cls(after, scroll.began, exponent * 10_000 + digits)
+
+    @property
+    def cursor(self) -> int:
+        return (self.began * _REACH_SIZE + self.reach) * _ID_SIZE + self.after
+
+    @property
+    def nothing_shown_below(self) -> int:
+        if not self.began:
+            return self.after
+        exponent, digits = divmod(self.reach, 10_000)
+        moment = self.began // 1000 - (digits + 1) * 10**exponent + 1
+        return min(self.after, first_id_at(max(moment, 0)))
+
+
+class Stretch(NamedTuple):
+    posts: list[PostView]
+    next: Place | None
+    newer_than: int  # what a poll for newer posts should ask for
+
+
+class RankedFeed:
+    """One reader's feed, as one app sees it."""
+
+    __slots__ = ("_app_id", "_feed", "_name", "_ranker", "_scene")
+
+    def __init__(self, scene: Scene, name: FeedName, app_id: int | None) -> None:
+        self._scene, self._name, self._app_id = scene, name, app_id or 0
+        self._ranker = ranker_of(scene.core)
+        self._feed = Feed((), scene.viewer.home_authors, scene.viewer.id)
+
+    async def first_page(self, limit: int) -> Stretch:
+        viewer = self._scene.viewer
+        horizon = await self._scene.core.activity.horizon(polling=False)
+        ceiling = min(horizon + 1, first_id_at(clock.now() + 1))
+        ranking = await self._ranker.rank(viewer, self._name)
+        ranked = ranking.ids() if ranking else b""
+        scroll = self._ranker.scrolls.freeze(viewer.id, self._name, self._app_id, ceiling, ranked)
+        return await self._go_on(scroll, array("q", ranked), 0, ceiling, limit)
+
+    async def page_after(self, place: Place, limit: int, above: int = 0) -> Stretch:
+        """`above` counts only among posts that are newer than the scroll."""
+        if place.began:
+            scroll = await self._ranker.scrolls.named(self._scene.viewer.id, place.began)
+        else:
+            scroll = await self._newest_scroll()
+        if scroll is None:
+            page = await self._older(Span(limit, above, place.nothing_shown_below), ())
+            # The scroll stays named, so that no newer one is taken for it.
+            return _stretch(page, place.after, place)
+        order = array("q", scroll.ranked)
+        if place.after in order:
+            start = order.index(place.after) + 1
+            return await self._go_on(scroll, order, start, scroll.ceiling, limit)
+        if place.after < scroll.ceiling:
+            return await self._go_on(scroll, order, len(order), place.after, limit)
+        # Among the posts that polls have brought since.
+        page = await self._older(Span(limit, max(above, scroll.ceiling - 1), place.after), order)
+        return _stretch(page, place.after)
+
+    async def newer(self, span: Span) -> Stretch:
+        """What was written since the last ranking, as it came. A poll leaves the scroll alone."""
+        scroll = await self._newest_scroll()
+        above = max(span.above, scroll.ceiling - 1) if scroll else span.above
+        ranked = array("q", scroll.ranked if scroll else b"")
+
+        def rule(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+            return post.id not in ranked and belongs(viewer, post, original)
+
+        page = await read_feed(
+            self._scene, self._feed, rule, Span(span.limit, above, rising=span.rising)
+        )
+        return _stretch(page, page.cursors[0] if page.cursors else above)
+
+    async def _newest_scroll(self) -> Scroll | None:
+        return await self._ranker.scrolls.newest(self._scene.viewer.id, self._name, self._app_id)
+
+    async def _go_on(
+        self, scroll: Scroll, order: "array[int]", start: int, below: int, limit: int
+    ) -> Stretch:
+        posts: list[PostView] = []
+        while len(posts) < limit and start < len(order):
+            end = start + (2 * (limit - len(posts)) if posts else limit)
+            posts += await in_feed(self._scene, self._feed, belongs, order[start:end].tolist())
+            start = end
+        if len(posts) < limit:
+            page = await self._older(Span(limit - len(posts), 0, below), order)
+            posts += page.items
+            if page.is_last:
+                return Stretch(posts, None, scroll.ceiling - 1)
+        del posts[limit:]
+        oldest = min(order[:start], default=MAX_ID)
+        return Stretch(posts, Place.in_scroll(scroll, posts[-1].id, oldest), scroll.ceiling - 1)
+
+    async def _older(self, span: Span, ranked: Collection[int]) -> Page[PostView]:
+        scene, feed, shown = self._scene, self._feed, set(ranked)
+
+        async def select(ids: list[int]) -> tuple[list[PostView], list[int]]:
+            posts = await in_feed(scene, feed, belongs, [id for id in ids if id not in shown])
+            return posts, [post.id for post in posts]
+
+        return await fill_page(span, partial(next_ids, scene.core, feed), int, select)
+
+
+def belongs(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+    """What home shows of followed accounts, but for direct posts."""
+    return (
+        post.account_id in viewer.following
+        and post.visibility != _DIRECT
+        and belongs_in_home(viewer, post, original)
+    )
+
+
+def _stretch(page: Page[PostView], newer_than: int, before: Place | None = None) -> Stretch:
+    if page.is_last or not page.cursors:
+        return Stretch(page.items, None, newer_than)
+    return Stretch(page.items, (before or Place(0))._replace(after=page.cursors[-1]), newer_than)
