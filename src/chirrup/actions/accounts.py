@@ -2,6 +2,7 @@
 
 import re
 
+from chirrup.actions.oauth import revoke_tokens_of
 from chirrup.actions.passwords import hash_password
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -72,8 +73,14 @@ async def approve_account(core: Core, account_id: int) -> None:
 
 
 async def set_password(core: Core, account_id: int, password: str) -> None:
+    """Whoever had the old password may have made tokens with it, so those end too."""
     password_hash = await hash_password(password)
-    await core.write(account_id, lambda tx: store.set_password_hash(tx, account_id, password_hash))
+
+    async def work(tx: Transaction) -> None:
+        await store.set_password_hash(tx, account_id, password_hash)
+        await revoke_tokens_of(tx, account_id)
+
+    await core.write(account_id, work)
 
 
 def expire_account(tx: Transaction, account_id: int) -> None:

@@ -107,6 +107,11 @@ async def revoke_token(core: Core, app: App, secret: str) -> None:
     await core.write(0, work)
 
 
+async def revoke_tokens_of(tx: Transaction, account_id: int) -> None:
+    for token_digest in await store.delete_tokens_of(tx, account_id):
+        note_revoked(tx, token_digest)
+
+
 def note_revoked(tx: Transaction, token_digest: str) -> None:
     tx.expire(BEARERS, token_digest)
     tx.emit(TokenRevoked(token_digest))

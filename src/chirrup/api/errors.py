@@ -39,7 +39,7 @@ def _describe(request: Request, error: Exception) -> tuple[int, dict[str, str], 
         case OAuthRefusal():
             return error.status, {"error": error.code, "error_description": str(error)}, {}
         case InvalidRecord():
-            return error.status, {"error": "Record invalid", "error_description": str(error)}, {}
+            return error.status, {"error": "Record invalid", "details": str(error)}, {}
         case Unavailable():
             return error.status, {"error": str(error)}, {"retry-after": "2"}
         case Refusal():

@@ -41,7 +41,7 @@ class Invalid(Refusal):
 
 
 class InvalidRecord(Invalid):
-    """Answered as "Record invalid", with its own message as the description."""
+    """Answered as "Record invalid", with its own message as the details."""
 
 
 class Unavailable(Refusal):
