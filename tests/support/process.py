@@ -72,7 +72,8 @@ class Process:
                 contextlib.closing(HTTPConnection("127.0.0.1", self.port, 5)) as http,
             ):
                 http.request("GET", "/health")
-                if http.getresponse().status == 200:
+                # The greeting comes a moment after the first answer.
+                if http.getresponse().status == 200 and self.output():
                     if self.worker:
                         self.worker.wait_until_ready()
                     return self
