@@ -10,7 +10,7 @@ Ids = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
 _WORD = np.dtype("<u8")
-_IDS_PER_WORD = 3  # about 1 false positive in 500, as a page looks in several filters
+_BITS_PER_ID = 24  # a page looks in several filters, whose false positives together stay under 1%
 _BIT_FIELDS = np.arange(0, 42, 6, dtype=np.uint64)[:, None]  # seven bits for each id
 
 
@@ -30,7 +30,7 @@ def hashed(ids: Ids) -> Hashes:
 
 
 def build(ids: Ids) -> bytes:
-    words = np.zeros(len(ids) // _IDS_PER_WORD + 1, _WORD)
+    words = np.zeros(len(ids) * _BITS_PER_ID // 64 + 1, _WORD)
     hashes = hashed(ids)
     np.bitwise_or.at(words, hashes.places % len(words), hashes.masks)
     return words.tobytes()
