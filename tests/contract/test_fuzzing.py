@@ -8,7 +8,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from chirrup.api.routing import all_routes
+from chirrup.api.routing import JSON, all_routes
 from tests.support.contract import route_of
 from tests.support.process import Process
 from tests.support.tour import Tour
@@ -37,7 +37,7 @@ def real_values(tour):
         known = fields[path.partition("{")[0]]
         if named not in known:
             known.append(named)
-        if request.method != "GET":
+        if request.headers.get("content-type") == JSON:
             bodies[f"{request.method} {path}"].append(json.loads(request.content))
     fields["/api/v1/suggestions/"] = fields["/api/v1/accounts/"]
     fields["/api/v1/featured_tags/"] = [{"id": tour.featured["id"]}]

@@ -212,6 +212,8 @@ GET POST /api/v1/lists
 GET PUT DELETE /api/v1/lists/{id}
 GET POST DELETE /api/v1/lists/{id}/accounts
 GET POST /api/v1/markers
+POST /api/v1/media
+GET PUT DELETE /api/v1/media/{id}
 GET /api/v1/mutes
 POST /api/v1/notifications/clear
 GET PUT PATCH /api/v1/notifications/policy
@@ -224,6 +226,8 @@ GET /api/v1/notifications/unread_count
 POST /api/v1/notifications/{id}/dismiss
 GET /api/v1/preferences
 GET PATCH /api/v1/profile
+DELETE /api/v1/profile/avatar
+DELETE /api/v1/profile/header
 GET /api/v1/scheduled_statuses
 GET PUT DELETE /api/v1/scheduled_statuses/{id}
 GET /api/v1/streaming/health
@@ -241,6 +245,7 @@ GET PUT DELETE /api/v2/filters/{id}
 GET POST /api/v2/filters/{id}/keywords
 GET /api/v2/filters/{id}/statuses
 GET /api/v2/instance
+POST /api/v2/media
 POST /api/v2/notifications/clear
 GET PUT PATCH /api/v2/notifications/policy
 GET /api/v2/notifications/unread_count

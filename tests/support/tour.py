@@ -11,6 +11,7 @@ from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES, OUT_OF_BAND
 from chirrup.model.site import DocumentKind
 from tests.support.images import PIXEL_GIF
 from tests.support.login import PASSWORD
+from tests.support.media import picture, send, upload
 from tests.support.server import Person, ids
 from tests.support.streams import EventStream
 
@@ -33,6 +34,7 @@ class Tour:
         await self._sign_up()
         await self._relations()
         await self._posts()
+        await self._media()
         await self._lists_and_tags()
         await self._ranked_feeds()
         await self._filters()
@@ -42,6 +44,13 @@ class Tour:
         await self._streams()
         await self._look_around()
         return self
+
+    async def _media(self):
+        posted = await upload(self.alice, description="A flag", focus="0,1")
+        await self.alice.post("With a picture", media_ids=[posted["id"]])
+        self.upload = f"media/{(await send(self.alice, picture())).json()['id']}"
+        await self.alice.get(self.upload)
+        await self.alice.ok("PUT", self.upload, description="Another")
 
     async def _site(self):
         server, core = self.server, self.server.core
@@ -239,6 +248,7 @@ class Tour:
             f"featured_tags/{self.featured['id']}",
             f"suggestions/{self.dave.id}",
             f"statuses/{self.own['id']}",
+            *(self.upload, "profile/avatar", "profile/header"),
             *self.filter_parts,
             *(self.filter, self.list, self.scheduled, self.conversation),
         ):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from chirrup.actions.attachments import attachments_for
 from chirrup.actions.mentions import resolve_mentions
 from chirrup.core import Core
 from chirrup.model.accounts import AccountView
@@ -52,7 +53,7 @@ async def compose(core: Core, viewer: Viewer, draft: Draft) -> Composed:
 async def write_content(core: Core, post: Post, draft: Draft) -> tuple[str, ...]:
     """Sets the part of a post that an edit can change too. Returns its tags."""
     post.text, post.warning = draft.text.replace("\r\n", "\n").strip(), draft.warning.strip()
-    if not (post.text or post.quote_of_id):
+    if not (post.text or post.quote_of_id or draft.media_ids):
         raise Invalid("Text can't be blank")
     check_size("Text", post.text + post.warning, core.settings.max_characters)
     entities = find_entities(post.text)
@@ -63,6 +64,9 @@ async def write_content(core: Core, post: Post, draft: Draft) -> tuple[str, ...]
     post.sensitive |= bool(post.warning)
     post.language = draft.language or post.language
     post.mentions = await resolve_mentions(core, entities)
+    if draft.media_ids or post.media_ids:
+        post.attachments = await attachments_for(core, post, draft.media_ids, draft.captions or {})
+        post.media_ids = tuple(each.id for each in post.attachments)
     return tuple(tags_in(entities))
 
 

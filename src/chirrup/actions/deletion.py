@@ -18,7 +18,7 @@ from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 from chirrup.reads.announcements import BOARD
 from chirrup.reads.lists import LISTS
-from chirrup.store import accounts, oauth
+from chirrup.store import accounts, media, oauth
 from chirrup.store import erasures as store
 
 _BATCH = 200
@@ -64,6 +64,7 @@ async def _erase_settings(tx: Transaction, account_id: int) -> None:
     for list_id in await store.delete_lists(tx, account_id):
         tx.expire(LISTS, list_id)
     await store.delete_plain_rows(tx, account_id)
+    await media.release_all_of(tx, account_id)
     tx.expire(BOARD, 0)
     expire_account(tx, account_id)
 

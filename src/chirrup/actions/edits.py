@@ -3,6 +3,8 @@
 import msgspec
 
 from chirrup.actions import conversations
+from chirrup.actions.attachments import hold_edited
+from chirrup.actions.cards import ask_for_card, drop_card, previewed_link
 from chirrup.actions.composing import write_content
 from chirrup.actions.polls import replace_poll
 from chirrup.actions.posts import check_author
@@ -24,7 +26,16 @@ from chirrup.timelines.streams import TAG
 
 MAX_EDITS = 100
 
-_CONTENT = ("text", "warning", "sensitive", "language", "mentions", "poll", "media_ids")
+_CONTENT = (
+    "text",
+    "warning",
+    "sensitive",
+    "language",
+    "mentions",
+    "poll",
+    "media_ids",
+    "attachments",
+)
 
 
 async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) -> None:
@@ -43,8 +54,15 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
             raise Invalid(f"A post can be edited at most {MAX_EDITS} times")
         await revisions.REVISIONS.insert(tx, Revision.of(before, number))
         edited.edited_at = max(clock.now(), (before.edited_at or 0) + 1)
-        await store.POSTS.update(tx, edited, [*_CONTENT, "edited_at"])
-        await _replace_tags(tx, before, tags)
+        edited.card = before.card
+        if previewed_link(core.settings, edited) != previewed_link(core.settings, before):
+            edited.card = None
+            await drop_card(tx, post.id)
+            await ask_for_card(tx, core.settings, edited)
+        await store.POSTS.update(tx, edited, [*_CONTENT, "edited_at", "card"])
+        if edited.media_ids:
+            await hold_edited(tx, edited)
+        await _replace_tags(tx, before, edited, tags)
         if edited.visibility == Visibility.DIRECT:
             await conversations.file_post(tx, edited)
         await replace_poll(tx, before, edited.poll)
@@ -100,10 +118,12 @@ async def _locked(tx: Transaction, post_id: int) -> Post:
     raise NotFound
 
 
-async def _replace_tags(tx: Transaction, before: Post, tags: tuple[str, ...]) -> None:
+async def _replace_tags(tx: Transaction, before: Post, edited: Post, tags: tuple[str, ...]) -> None:
     old_tags = tags_in(find_entities(before.text))
-    await store.remove_tags(tx, before.id, [tag for tag in old_tags if tag not in tags])
-    added = [tag for tag in tags if tag not in old_tags]
-    await store.add_tags(tx, before, added)
+    # A tag's row also says whether the post has media.
+    kept = old_tags.keys() & tags if bool(before.media_ids) == bool(edited.media_ids) else set()
+    await store.remove_tags(tx, before.id, [tag for tag in old_tags if tag not in kept])
+    added = [tag for tag in tags if tag not in kept]
+    await store.add_tags(tx, edited, added)
     for tag in added:
         tx.expire(TAG.windows, tag)

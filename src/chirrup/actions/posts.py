@@ -1,5 +1,6 @@
 """Writing and deleting posts."""
 
+from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
 from chirrup.actions.publishing import is_celebrity, publish, withdraw
 from chirrup.backends.database import Transaction
@@ -11,9 +12,11 @@ from chirrup.model.ids import first_id_at
 from chirrup.model.oauth import digest
 from chirrup.model.posts import Post
 from chirrup.model.viewer import Viewer
+from chirrup.store import media
 from chirrup.store import posts as store
 
 IDEMPOTENCY_SPAN = clock.HOUR
+REDRAFT_SPAN = clock.HOUR
 
 
 async def create_post(
@@ -29,17 +32,20 @@ async def create_post(
             if first_id != post.id:
                 return first_id
         await publish(tx, post, tags, pulled=is_celebrity(core, author))
+        await ask_for_card(tx, core.settings, post)
         return post.id
 
     return await core.write_posts(viewer.id, work)
 
 
-async def delete_post(core: Core, viewer: Viewer, post: Post) -> None:
+async def delete_post(core: Core, viewer: Viewer, post: Post, *, for_redraft: bool = False) -> None:
     check_author(viewer, post, "delete")
 
     async def work(tx: Transaction) -> None:
         await tx.lock(post.id)
         await withdraw(tx, [post.id])
+        if for_redraft and post.media_ids:
+            await media.set_expiry(tx, post.media_ids, clock.now() + REDRAFT_SPAN)
 
     await core.write(viewer.id, work)
 

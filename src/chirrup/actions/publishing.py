@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from chirrup.actions import conversations
+from chirrup.actions.attachments import hold
+from chirrup.actions.cards import drop_card
 from chirrup.actions.polls import replace_poll
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -15,7 +17,7 @@ from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
-from chirrup.store import counts, marks, polls, revisions
+from chirrup.store import counts, marks, media, polls, revisions
 from chirrup.store import posts as store
 
 
@@ -28,6 +30,8 @@ async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled:
     await store.insert(tx, post, tags)
     if post.visibility == Visibility.DIRECT:
         await conversations.file_post(tx, post)
+    if post.media_ids:
+        await hold(tx, post.media_ids, post.id)
     if post.poll:
         await polls.open_poll(tx, post, post.poll.expires_at)
     _note_change(tx, post, +1)
@@ -62,6 +66,10 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
                 await replace_poll(tx, post, None)
             if post.edited_at:
                 await revisions.delete(tx, post.id)
+            if post.media_ids or post.edited_at:  # an earlier version may have had some
+                await media.release(tx, post.id)
+            if "://" in post.text:
+                await drop_card(tx, post.id)
             boost_ids += await marks.remove_all(tx, post.id)
         _note_change(tx, post, -1)
         tx.emit(

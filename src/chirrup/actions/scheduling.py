@@ -1,7 +1,9 @@
 """Posting later."""
 
+from chirrup.actions.attachments import hold
+from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.posts import first_use_of_key
+from chirrup.actions.posts import REDRAFT_SPAN, first_use_of_key
 from chirrup.actions.publishing import is_celebrity, publish
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -10,6 +12,7 @@ from chirrup.model.drafts import Draft, ScheduledPost
 from chirrup.model.errors import Invalid, NotFound, Refusal, Unavailable
 from chirrup.model.viewer import Viewer
 from chirrup.reads.viewers import VIEWERS
+from chirrup.store import media
 from chirrup.store import scheduled as store
 
 MAX_SCHEDULED = 300
@@ -23,6 +26,7 @@ async def schedule_post(
     _check_time(due_at)
     post, _, _ = await compose(core, viewer, draft)
     draft.visibility = post.visibility  # a default that changes later must not widen it
+    draft.media_ids = post.media_ids
 
     async def work(tx: Transaction) -> int:
         id = tx.new_id()
@@ -34,6 +38,8 @@ async def schedule_post(
         if await store.count(tx, viewer.id) >= MAX_SCHEDULED:
             raise Invalid(f"You cannot schedule more than {MAX_SCHEDULED} posts")
         await store.SCHEDULED.insert(tx, ScheduledPost(id, viewer.id, due_at, draft))
+        if draft.media_ids:
+            await hold(tx, draft.media_ids, id)
         return id
 
     return await core.write(viewer.id, work)
@@ -46,7 +52,8 @@ async def reschedule(core: Core, scheduled: ScheduledPost, due_at: int) -> None:
 
 
 async def cancel(core: Core, scheduled: ScheduledPost) -> None:
-    if not await core.write(scheduled.account_id, lambda tx: store.take(tx, scheduled)):
+    """Apps change a scheduled post by cancelling it and making another, with the same files."""
+    if not await core.write(scheduled.account_id, lambda tx: _take(tx, scheduled)):
         raise NotFound
 
 
@@ -64,11 +71,19 @@ async def post_scheduled(core: Core, scheduled: ScheduledPost) -> None:
         return await _update(core, scheduled, ["problem"])
 
     async def work(tx: Transaction) -> None:
-        if await store.take(tx, scheduled):
+        if await _take(tx, scheduled):
             post.id = tx.new_id()
             await publish(tx, post, tags, pulled=is_celebrity(core, author))
+            await ask_for_card(tx, core.settings, post)
 
     return await core.write_posts(scheduled.account_id, work)
+
+
+async def _take(tx: Transaction, scheduled: ScheduledPost) -> bool:
+    is_taken = await store.take(tx, scheduled)
+    if is_taken and scheduled.draft.media_ids:
+        await media.release(tx, scheduled.id, clock.now() + REDRAFT_SPAN)
+    return is_taken
 
 
 async def _update(core: Core, scheduled: ScheduledPost, fields: list[str]) -> None:

@@ -8,7 +8,9 @@ from urllib.parse import parse_qsl
 import msgspec
 from falcon.asgi import Request
 
+from chirrup.api.files import Spool
 from chirrup.model.errors import Malformed, Refusal, TooLarge
+from chirrup.model.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES
 
 MAX_BODY = 2**20  # the longest post allowed still fits, with every character an escaped emoji
 MAX_NESTING = 8
@@ -24,12 +26,12 @@ class UnsupportedType(Refusal):
     status = 415
 
 
-async def read_parameters(request: Request) -> dict[str, Any]:
+async def read_parameters(request: Request, spool: Spool | None = None) -> dict[str, Any]:
     """The body's parameters, over those of the query."""
     values = parse_form(request.query_string) if request.query_string else {}
     content_type = (request.content_type or "").partition(";")[0].strip().lower()
     if content_type == "multipart/form-data":
-        return values | nest(await _multipart_fields(request))
+        return values | nest(await _multipart_fields(request, spool))
     body = await _read_body(request)
     if not body:
         return values
@@ -121,20 +123,25 @@ def _check_depth(root: object) -> None:
         raise Malformed(_TOO_DEEP)
 
 
-async def _multipart_fields(request: Request) -> list[tuple[str, object]]:
+async def _multipart_fields(request: Request, spool: Spool | None) -> list[tuple[str, object]]:
     fields: list[tuple[str, object]] = []
     room = MAX_BODY
+    if spool and (request.content_length or 0) > MAX_VIDEO_BYTES + MAX_IMAGE_BYTES + MAX_BODY:
+        raise TooLarge(f"The upload is over the limit of {MAX_VIDEO_BYTES >> 20} MiB")
     async for part in await request.get_media():
-        data = await part.stream.read(room + 1)
-        room -= len(data)
-        if room < 0:
-            raise TooLarge(_TOO_LARGE)
         try:
             name, filename = part.name or "", part.filename
         except UnicodeDecodeError as error:
             raise Malformed("The name of a part is not valid UTF-8") from error
+        if spool and name in spool.fields:
+            fields.append((name, await spool.receive(name, part)))
+            continue
         if filename:
-            raise UnsupportedType("This server does not take files")
+            raise UnsupportedType(f"The parameter {name[:80]} does not take a file")
+        data = await part.stream.read(room + 1)
+        room -= len(data)
+        if room < 0:
+            raise TooLarge(_TOO_LARGE)
         fields.append((name, _decode(data)))
     return fields
 

@@ -1,7 +1,8 @@
 """Answers one request by its route: who is calling, with what, and may they."""
 
 from collections.abc import Awaitable, Callable
-from functools import lru_cache
+from contextlib import closing
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import Any
 
@@ -10,8 +11,9 @@ from falcon.asgi import Request, Response
 
 from chirrup import metrics
 from chirrup.api.body import parse_form, read_parameters
+from chirrup.api.files import Spool, file_fields
 from chirrup.api.params import Params, convert
-from chirrup.api.routing import Access, Route
+from chirrup.api.routing import Access, Handler, Route
 from chirrup.core import Core
 from chirrup.model.errors import Forbidden, Invalid, NotFound, Unauthorized
 from chirrup.model.ids import parse_id
@@ -58,6 +60,8 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
     text_fields = [name for name, kind in route.path_fields.items() if kind is str]
     reads_token = route.access is not Access.IGNORED
     has_body = route.method != "GET"
+    if params_type and (files := file_fields(params_type)):
+        handler, params_type = partial(_handle_with_files, handler, params_type, files), None
     observe = metrics.REQUEST_SECONDS.labels(route.method, route.path).observe
 
     async def respond(request: Request, response: Response, **arguments: Any) -> None:
@@ -86,6 +90,14 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
         observe(perf_counter() - started)
 
     return respond
+
+
+async def _handle_with_files(
+    handler: Handler, params_type: type[Params], files: frozenset[str], call: Call, **fields: Any
+) -> Any:
+    with closing(Spool(call.core.settings, files)) as spool:
+        params = convert(await read_parameters(call.request, spool), params_type)
+        return await handler(call, params, **fields)
 
 
 def bearer_token(request: Request) -> str | None:

@@ -1,5 +1,6 @@
 """The parameters that write a status."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from chirrup.api.params import Id, Language, Params, Seconds
 from chirrup.model import clock
 from chirrup.model.drafts import Draft
 from chirrup.model.errors import Invalid, InvalidRecord
+from chirrup.model.media import Caption, Focus
 from chirrup.model.polls import PollDraft
 from chirrup.model.posts import (
     Audience,
@@ -39,6 +41,19 @@ class Policies(Params, frozen=True):
         return Audience[self.quote_approval_policy.upper()] if self.quote_approval_policy else None
 
 
+class CaptionParams(Params, frozen=True):
+    description: str | None = None
+    focus: Annotated[str, Meta(description="`x,y`, each from -1 to 1.")] | None = None
+
+    def caption(self) -> Caption:
+        text = self.description and self.description.replace("\r\n", "\n").strip()
+        return Caption(text, _focus(self.focus) if self.focus else None)
+
+
+class MediaAttributes(CaptionParams, frozen=True, kw_only=True):
+    id: Id
+
+
 class StatusContent(Policies, frozen=True):
     status: str = ""
     spoiler_text: str = ""
@@ -48,8 +63,6 @@ class StatusContent(Policies, frozen=True):
     media_ids: tuple[Id, ...] = ()
 
     def draft(self) -> Draft:
-        if self.media_ids:
-            raise Invalid("This server does not take attachments")
         poll = self.poll
         return Draft(
             text=self.status,
@@ -61,7 +74,17 @@ class StatusContent(Policies, frozen=True):
             else None,
             reply_policy=self.replies(),
             quote_policy=self.quotes(),
+            media_ids=self.media_ids,
         )
+
+
+class StatusChanges(StatusContent, frozen=True):
+    media_attributes: tuple[MediaAttributes, ...] = ()
+
+    def edited_draft(self) -> Draft:
+        draft = self.draft()
+        draft.captions = {each.id: each.caption() for each in self.media_attributes}
+        return draft
 
 
 class NewStatus(StatusContent, frozen=True):
@@ -77,6 +100,14 @@ class NewStatus(StatusContent, frozen=True):
         draft.quote_of_id = self.quoted_status_id
         draft.app_id = app_id
         return draft
+
+
+def _focus(text: str) -> Focus:
+    with suppress(ValueError):
+        x, y = map(float, text.split(","))
+        if abs(x) <= 1 and abs(y) <= 1:
+            return x, y
+    raise Invalid("focus must be two numbers from -1 to 1, such as 0.5,-0.25")
 
 
 def scheduled_time(text: str) -> int:

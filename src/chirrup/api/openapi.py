@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from chirrup import __version__
+from chirrup.api.files import file_fields
 from chirrup.api.routing import JSON, Access, Route, all_routes
 from chirrup.model.oauth import ALL_SCOPES, expand_scopes
 
@@ -26,6 +27,7 @@ _ERRORS = {
     422: "A parameter breaks a rule, or an app's token was sent where an account's is needed.",
     503: "A part of the server is down or busy. Try again after `Retry-After`.",
 }
+_NOT_READY = {"POST /api/v2/media": "202", "GET /api/v1/media/{id}": "206"}
 _LINK = {
     "description": 'The `rel="next"` and `rel="prev"` pages. Without `next`, this is the last.',
     "schema": {"type": "string"},
@@ -105,8 +107,22 @@ def _operation(route: Route, answer: Schema, name: str) -> Schema:
         operation["parameters"] += _in_query(params)
     elif params:
         is_required = bool(params.get("required"))
-        operation["requestBody"] = {"required": is_required, "content": {JSON: {"schema": params}}}
+        operation["requestBody"] = {"required": is_required, "content": _bodies(route, params)}
+    if status := _NOT_READY.get(route.name):
+        operation["responses"][status] = success | {"description": "Not ready yet."}
     return operation
+
+
+def _bodies(route: Route, params: Schema) -> Schema:
+    """A file needs a multipart form."""
+    files = file_fields(route.params) if route.params else frozenset()
+    bodies = {}
+    if files.isdisjoint(params.get("required", ())):
+        others = {name: field for name, field in params["properties"].items() if name not in files}
+        bodies[JSON] = {"schema": params | {"properties": others}}
+    if files:
+        bodies["multipart/form-data"] = {"schema": params}
+    return bodies
 
 
 def _name_by_path(route: Route) -> str:
@@ -145,7 +161,9 @@ def _oauth(base_url: str) -> Schema:
 
 
 def _params_schema(params: type) -> Schema:
-    [root], parts = msgspec.json.schema_components([params], ref_template="{name}")
+    [root], parts = msgspec.json.schema_components(
+        [params], ref_template="{name}", schema_hook=lambda upload: {"type": "string"}
+    )
 
     def inlined(node: Any) -> Any:
         if isinstance(node, list):

@@ -15,7 +15,7 @@ from chirrup.reads.degraded import closest_timeline
 
 DEGRADED_HEADER = "x-chirrup-degraded"
 _HOME = "/api/v1/timelines/home"
-_NEVER_SHED = ("/health", "/metrics", "/static/")
+_NEVER_SHED = ("/health", "/metrics", "/static/", "/media/")
 _MOST_DEGRADED_AT_ONCE = 16
 _BUSY = "The server is too busy. Try again in a moment."
 

@@ -32,6 +32,7 @@ def convert(values: dict[str, Any], params_type: type[P]) -> P:
         problem, _, path = str(error).partition(" - at `$.")
         problem = problem.replace("Object missing required field", "Missing parameter")
         problem = problem.replace(" | null`", "`").replace("`", "")[:200]
+        problem = problem.replace("Expected Upload", "Expected a file in multipart form data")
         raise Invalid(f"{path.rstrip('`')}: {problem}" if path else problem) from error
 
 

@@ -21,6 +21,7 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from chirrup.cli.media import media_advice
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import ENV_PREFIX, Settings
 
@@ -122,6 +123,7 @@ def prepare(settings: Settings, place: Place) -> list[str]:
         from chirrup.backends.valkey.topology import Topology
 
         Topology(settings.valkey_url)  # refused here, it is one line and not a worker's traceback
+    advice += media_advice(settings)
     if settings.url == place.url and not ipaddress.ip_address(place.address).is_loopback:
         advice.append(f"Links will point to {place.url}. Set CHIRRUP_URL to the public address.")
     known = {ENV_PREFIX + name.upper() for name in Settings.__struct_fields__}

@@ -9,6 +9,7 @@ import prometheus_client
 import uvloop
 
 from chirrup.cli.database import is_cluster
+from chirrup.cli.media import media_advice
 from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import Settings
@@ -24,6 +25,8 @@ def work(settings: Settings, host: str, port: int | None) -> None:
             "Embedded, `chirrup serve` runs the consumers itself."
         )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    for line in media_advice(settings):
+        print(line, flush=True)
     uvloop.run(_work_until_stopped(settings, host, port))
 
 

@@ -25,6 +25,7 @@ class Job(NamedTuple):
     name: str
     seconds: float
     run: Chore
+    everywhere: bool = False
 
 
 CONSUMERS: list[Consumer] = []
@@ -41,11 +42,14 @@ def consumer(
     return register
 
 
-def job(*, every_seconds: float) -> Callable[[Chore], Chore]:
-    """One process at a time runs it, so it must be safe to run at any moment."""
+def job(*, every_seconds: float, everywhere: bool = False) -> Callable[[Chore], Chore]:
+    """One process at a time runs it, so it must be safe to run at any moment.
+
+    One that runs `everywhere` claims each piece of its work itself.
+    """
 
     def register(run: Chore) -> Chore:
-        JOBS.append(Job(run.__name__, every_seconds, run))
+        JOBS.append(Job(run.__name__, every_seconds, run, everywhere))
         return run
 
     return register

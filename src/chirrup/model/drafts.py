@@ -2,6 +2,7 @@
 
 import msgspec
 
+from chirrup.model.media import Caption
 from chirrup.model.polls import PollDraft
 from chirrup.model.posts import Audience, Visibility
 
@@ -20,6 +21,8 @@ class Draft(msgspec.Struct, kw_only=True, gc=False):
     reply_policy: Audience | None = None
     quote_policy: Audience | None = None
     app_id: int | None = None
+    media_ids: tuple[int, ...] = ()
+    captions: dict[int, Caption] | None = None  # in an edit, by attachment
 
 
 class ScheduledPost(msgspec.Struct, array_like=True):

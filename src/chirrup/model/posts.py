@@ -7,6 +7,7 @@ import msgspec
 
 from chirrup.model.entities.emoji import CustomEmoji
 from chirrup.model.ids import time_of
+from chirrup.model.media import Attachment, Card
 from chirrup.model.polls import Poll
 
 VisibilityName = Literal["public", "unlisted", "private", "direct"]
@@ -68,6 +69,8 @@ class Post(msgspec.Struct, array_like=True, gc=False):
     media_ids: tuple[int, ...] = ()
     app_id: int | None = None
     edited_at: int | None = None
+    attachments: tuple[Attachment, ...] = ()  # what `media_ids` name
+    card: Card | None = None
 
 
 class PostView(Post):
@@ -95,10 +98,10 @@ class Revision(msgspec.Struct, array_like=True):
     sensitive: bool
     mentions: tuple[tuple[int, str], ...] = ()
     poll: Poll | None = None
-    media_ids: tuple[int, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
 
     @classmethod
     def of(cls, post: Post, number: int) -> "Revision":
         written_at = post.edited_at or time_of(post.id)
         content = (post.text, post.warning, post.sensitive, post.mentions, post.poll)
-        return cls(post.id, number, post.account_id, written_at, *content, post.media_ids)
+        return cls(post.id, number, post.account_id, written_at, *content, post.attachments)

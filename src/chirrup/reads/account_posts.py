@@ -39,7 +39,8 @@ async def account_timeline(
         pins = await marks.by_account(scene.core.db, account_id, Mark.PIN, Span(MAX_PINS))
         ids = [id for _, id in pins if span.above < id < span.below]
         return Page((await scene.visible(ids, rule))[: span.limit], [], is_last=True)
-    return await read_feed(scene, Feed([(AUTHOR, (account_id,))]), rule, span)
+    feed = Feed([(AUTHOR, (account_id,))], only_media=choice.only_media)
+    return await read_feed(scene, feed, rule, span)
 
 
 def _has_welcome_original(viewer: Viewer, post: PostView, original: PostView | None) -> bool:

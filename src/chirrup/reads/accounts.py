@@ -15,6 +15,7 @@ from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
 from chirrup.model.text import find_entities
 from chirrup.reads.emoji import emoji_in_each
+from chirrup.reads.media import profile_urls
 from chirrup.store import accounts as store
 from chirrup.store import views
 
@@ -87,8 +88,10 @@ def _entity(core: Core, account: Account, emojis: tuple[CustomEmoji, ...]) -> en
     """With its counts yet to be written."""
     base_url = core.settings.url
     url = markup.profile_url(base_url, account.username)
-    avatar = f"{base_url}/static/avatar.png"
-    header = f"{base_url}/static/header.png"
+    (avatar, still_avatar), (header, still_header) = (
+        profile_urls(core.settings, key) if key else (f"{base_url}/static/{name}.png",) * 2
+        for name, key in (("avatar", account.avatar), ("header", account.header))
+    )
     note, role = account.note, account.role
     return entities.Account(
         id=str(account.id),
@@ -104,9 +107,9 @@ def _entity(core: Core, account: Account, emojis: tuple[CustomEmoji, ...]) -> en
         url=url,
         uri=url,
         avatar=avatar,
-        avatar_static=avatar,
+        avatar_static=still_avatar,
         header=header,
-        header_static=header,
+        header_static=still_header,
         followers_count=0,
         following_count=0,
         statuses_count=0,

@@ -8,6 +8,7 @@ from chirrup.model.entities.statuses import EditedPoll, PollTitle, StatusEdit
 from chirrup.model.posts import Revision
 from chirrup.model.text import find_entities
 from chirrup.reads.emoji import emoji_in_each
+from chirrup.reads.media import attachment_entities
 from chirrup.reads.scene import Scene
 from chirrup.store import revisions
 
@@ -27,6 +28,7 @@ async def history_of(scene: Scene, post_id: int) -> list[StatusEdit]:
             created_at=clock.iso(each.written_at),
             account=account,
             emojis=emojis,
+            media_attachments=attachment_entities(scene.core.settings, each.attachments),
             poll=EditedPoll([PollTitle(title) for title in each.poll.options])
             if each.poll
             else None,

@@ -57,7 +57,7 @@ POSTS = Reloadable(
     PostView,
     _load,
     megabytes=64,
-    weigh=lambda post: 450 + len(post.json) + len(post.text),
+    weigh=lambda post: 450 + len(post.json) + len(post.text) + 700 * len(post.attachments),
     needs=_needs,
     reload=_load,
 )

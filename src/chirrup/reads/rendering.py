@@ -10,8 +10,10 @@ from chirrup.model.entities import statuses as entities
 from chirrup.model.ids import time_of
 from chirrup.model.oauth import App
 from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES, PostView, Visibility
+from chirrup.model.settings import Settings
 from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.emoji import emoji_in_each
+from chirrup.reads.media import attachment_entities, card_entity
 from chirrup.reads.oauth import APPS
 from chirrup.store import accounts
 
@@ -37,11 +39,11 @@ async def render_posts(core: Core, posts: Sequence[tuple[PostView, str]]) -> Non
     for (post, username), emojis in zip(posts, await emoji_in_each(core, words), strict=True):
         post.emojis = emojis
         usernames[post.account_id] = username
-        _render(post, usernames, apps.get(post.app_id or 0), core.settings.url)
+        _render(post, usernames, apps.get(post.app_id or 0), core.settings)
 
 
-def _render(post: PostView, usernames: dict[int, str], app: App | None, base_url: str) -> None:
-    id = post.id
+def _render(post: PostView, usernames: dict[int, str], app: App | None, settings: Settings) -> None:
+    id, base_url = post.id, settings.url
     found = find_entities(post.text)
     url = markup.post_url(base_url, usernames[post.account_id], id)
     content = markup.to_html(post.text, found, post.mentions, base_url)
@@ -66,6 +68,10 @@ def _render(post: PostView, usernames: dict[int, str], app: App | None, base_url
         application=entities.StatusApplication(app.name, app.website) if app else None,
         emojis=post.emojis,
     )
+    if post.attachments:
+        body.media_attachments = attachment_entities(settings, post.attachments)
+    if post.card:
+        body.card = card_entity(settings, post.card)
     if post.mentions:
         post.mentioned = tuple([id for id, _ in post.mentions])
         body.mentions = [

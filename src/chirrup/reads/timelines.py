@@ -17,6 +17,7 @@ from chirrup.timelines.planner import Feed
 from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, TAG
 
 _PUBLIC_FEED = Feed([(PUBLIC, PUBLIC_KEYS)])
+_PUBLIC_MEDIA_FEED = Feed(_PUBLIC_FEED.streams, only_media=True)
 
 
 class Timeline(NamedTuple):
@@ -41,7 +42,9 @@ async def of_list(core: Core, viewer: Viewer, list_id: int) -> Timeline:
 
 
 def public(*, only_media: bool = False) -> Timeline:
-    return Timeline(_PUBLIC_FEED, _is_public_media if only_media else belongs_in_public)
+    if only_media:
+        return Timeline(_PUBLIC_MEDIA_FEED, _is_public_media)
+    return Timeline(_PUBLIC_FEED, belongs_in_public)
 
 
 def tagged(
@@ -62,7 +65,7 @@ def tagged(
             and is_public(viewer, post, original)
         )
 
-    return Timeline(Feed([(TAG, list(wanted))]), rule)
+    return Timeline(Feed([(TAG, list(wanted))], only_media=only_media), rule)
 
 
 async def home_timeline(scene: Scene, span: Span) -> Page[PostView]:

@@ -7,7 +7,7 @@ from chirrup.model.paging import Span
 from chirrup.model.posts import Post, PostView, Visibility
 from chirrup.store.table import Table, bounds, in_span
 
-POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids"))
+POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card"))
 
 _BY_IDS = f"""
     SELECT {POSTS.columns}, (SELECT username FROM accounts WHERE id = posts.account_id)
@@ -42,9 +42,10 @@ async def delete(tx: Transaction, ids: Sequence[int]) -> list[Post]:
 
 async def add_tags(tx: Transaction, post: Post, tags: Iterable[str]) -> None:
     is_public = post.visibility == Visibility.PUBLIC
-    if rows := [(tag, post.id, post.account_id, is_public) for tag in tags]:
+    if rows := [(tag, post.id, post.account_id, is_public, bool(post.media_ids)) for tag in tags]:
         await tx.execute_many(
-            "INSERT INTO post_tags (tag, post_id, account_id, is_public) VALUES ($1, $2, $3, $4)",
+            """INSERT INTO post_tags (tag, post_id, account_id, is_public, has_media)
+            VALUES ($1, $2, $3, $4, $5)""",
             rows,
         )
 

@@ -4,7 +4,7 @@ from chirrup.backends.database import Reader, Transaction
 from chirrup.model.posts import Revision
 from chirrup.store.table import Table
 
-REVISIONS = Table("revisions", Revision, as_json=("mentions", "poll", "media_ids"))
+REVISIONS = Table("revisions", Revision, as_json=("mentions", "poll", "attachments"))
 
 
 async def of_post(db: Reader, post_id: int) -> list[Revision]:

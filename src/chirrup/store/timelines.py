@@ -9,6 +9,9 @@ from chirrup.model.posts import Visibility
 from chirrup.model.relations import Tie
 from chirrup.store.table import bounds, in_span
 
+_LISTED = f"""visibility = {Visibility.PUBLIC} AND boost_of_id IS NULL
+    AND (reply_to_id IS NULL OR reply_to_account_id = account_id)"""
+
 
 @cache
 def _merge(id: str, rows: str, key: str, key_type: str, *, rising: bool) -> str:
@@ -62,11 +65,25 @@ async def by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
 
 
 async def listed(db: Reader, span: Span) -> list[int]:
-    return await db.column(
-        f"""SELECT id FROM posts WHERE visibility = {Visibility.PUBLIC} AND boost_of_id IS NULL
-        AND (reply_to_id IS NULL OR reply_to_account_id = account_id) AND {in_span("id", span)}""",
-        *bounds(span),
-    )
+    sql = f"SELECT id FROM posts WHERE {_LISTED} AND {in_span('id', span)}"
+    return await db.column(sql, *bounds(span))
+
+
+async def media_by_authors(db: Reader, account_ids: Sequence[int], span: Span) -> list[int]:
+    rows = "posts WHERE media_ids IS NOT NULL AND"
+    sql = _merge("id", rows, "account_id", "bigint", rising=span.rising)
+    return await db.column(sql, *bounds(span), account_ids)
+
+
+async def media_by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
+    rows = "post_tags WHERE has_media AND is_public AND"
+    sql = _merge("post_id", rows, "tag", "text", rising=span.rising)
+    return await db.column(sql, *bounds(span), tags)
+
+
+async def media_listed(db: Reader, keys: Sequence[int], span: Span) -> list[int]:
+    sql = f"SELECT id FROM posts WHERE media_ids IS NOT NULL AND {_LISTED} AND "
+    return await db.column(sql + in_span("id", span), *bounds(span))
 
 
 async def heads(db: Reader, above: int, limit: int) -> list[tuple[int, int]]:

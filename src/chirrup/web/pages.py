@@ -16,11 +16,11 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(age=wording.age, amount=wording.amount, date=wording.date)
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self' {media}/; media-src {media}/; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
-    ),
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
@@ -30,4 +30,5 @@ _HEADERS = {
 def render(core: Core, response: Response, template: str, **values: object) -> None:
     response.content_type = falcon.MEDIA_HTML
     response.set_headers(_HEADERS)
+    response.set_header("content-security-policy", _POLICY.format(media=core.settings.media_base))
     response.text = _TEMPLATES.get_template(template).render(settings=core.settings, **values)

@@ -118,7 +118,8 @@ class Worker:
             metrics.CONSUMER_LAG.labels(consumer.name).set(lag)
 
     async def _run(self, job: Job) -> None:
-        async with self._core.db.claim(job.name) as is_claimed:
+        claim = contextlib.nullcontext(True) if job.everywhere else self._core.db.claim(job.name)
+        async with claim as is_claimed:
             if is_claimed:
                 await self._core.freshness.before_read()
                 await job.run(self._core)

@@ -5,9 +5,12 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from chirrup.actions.accounts import sign_up
+from chirrup.actions.attachments import ProfilePicture, set_profile_pictures
 from chirrup.actions.oauth import issue_token
 from chirrup.actions.profiles import update_profile
+from chirrup.actions.uploads import take
 from chirrup.api.call import Call
+from chirrup.api.files import File
 from chirrup.api.params import Id, Language, Params
 from chirrup.api.routes.oauth import token_entity
 from chirrup.api.routing import Access, route
@@ -67,6 +70,8 @@ class ProfileChanges(Params, frozen=True):
     hide_collections: bool | None = None
     fields_attributes: tuple[ProfileField, ...] | None = None
     source: PostingDefaults = PostingDefaults()
+    avatar: File | None = None
+    header: File | None = None
 
 
 @route("POST", "/api/v1/accounts", "write:accounts", Access.APP)
@@ -87,8 +92,25 @@ async def verify_credentials(call: Call) -> CredentialAccount:
 
 @route("PATCH", "/api/v1/accounts/update_credentials", "write:accounts")
 async def update_credentials(call: Call, params: ProfileChanges) -> CredentialAccount:
-    await update_profile(call.core, call.viewer.id, _changes(params))
-    return await own_account(call.core, call.viewer.id)
+    core, id = call.core, call.viewer.id
+    files: dict[ProfilePicture, File | None] = {"avatar": params.avatar, "header": params.header}
+    # First, so that a bad picture leaves the profile as it was.
+    pictures = {name: await take(core, id, file, name) for name, file in files.items() if file}
+    await update_profile(core, id, _changes(params))
+    await set_profile_pictures(core, id, pictures)
+    return await own_account(core, id)
+
+
+@route("DELETE", "/api/v1/profile/avatar", "write:accounts")
+async def delete_avatar(call: Call) -> CredentialAccount:
+    await set_profile_pictures(call.core, call.viewer.id, {"avatar": None})
+    return await verify_credentials(call)
+
+
+@route("DELETE", "/api/v1/profile/header", "write:accounts")
+async def delete_header(call: Call) -> CredentialAccount:
+    await set_profile_pictures(call.core, call.viewer.id, {"header": None})
+    return await verify_credentials(call)
 
 
 @route("GET", "/api/v1/accounts", "read:accounts", Access.ANYONE, list[Account])

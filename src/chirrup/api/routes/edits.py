@@ -4,7 +4,7 @@ from functools import partial
 
 from chirrup.actions import edits
 from chirrup.api.call import Call
-from chirrup.api.drafts import Policies, StatusContent
+from chirrup.api.drafts import Policies, StatusChanges
 from chirrup.api.paging import Paging, posts_page
 from chirrup.api.routes.statuses import current_status
 from chirrup.api.routing import Access, route
@@ -16,9 +16,9 @@ from chirrup.store import posts as store
 
 
 @route("PUT", "/api/v1/statuses/{id}", "write:statuses", returns=Status)
-async def edit_status(call: Call, params: StatusContent, id: int) -> bytes:
+async def edit_status(call: Call, params: StatusChanges, id: int) -> bytes:
     post = await call.scene().original(id)
-    await edits.edit_post(call.core, call.viewer, post, params.draft())
+    await edits.edit_post(call.core, call.viewer, post, params.edited_draft())
     return await current_status(call, post.id)
 
 

@@ -8,7 +8,8 @@ from chirrup import __version__
 from chirrup.api.call import Call
 from chirrup.api.routing import Access, route
 from chirrup.core import Core
-from chirrup.model import accounts, clock, polls
+from chirrup.media.formats import MIME_TYPES
+from chirrup.model import accounts, clock, media, polls
 from chirrup.model.entities import instance as entities
 from chirrup.model.entities.accounts import Account
 from chirrup.model.settings import Settings
@@ -144,8 +145,19 @@ def _limits(settings: Settings) -> entities.Limits:
             profile_field_name_limit=accounts.MAX_FIELD_TEXT,
             profile_field_value_limit=accounts.MAX_FIELD_TEXT,
         ),
-        statuses=entities.StatusLimits(settings.max_characters, 0, URL_LENGTH),
-        media_attachments=entities.MediaLimits(),
+        statuses=entities.StatusLimits(settings.max_characters, media.MAX_ATTACHMENTS, URL_LENGTH),
+        media_attachments=entities.MediaLimits(
+            supported_mime_types=MIME_TYPES,
+            description_limit=media.MAX_DESCRIPTION,
+            image_size_limit=media.MAX_IMAGE_BYTES,
+            image_matrix_limit=media.MAX_IMAGE_PIXELS,
+            video_size_limit=media.MAX_VIDEO_BYTES,
+            video_frame_rate_limit=media.MAX_FRAME_RATE,
+            video_matrix_limit=media.MAX_VIDEO_PIXELS,
+            video_duration_limit=media.MAX_VIDEO_SECONDS,
+            audio_duration_limit=media.MAX_AUDIO_SECONDS,
+            animation_frames_limit=media.MAX_ANIMATION_FRAMES,
+        ),
         polls=entities.PollLimits(
             polls.MAX_OPTIONS, polls.MAX_OPTION_LENGTH, polls.MIN_SECONDS, polls.MAX_SECONDS
         ),

@@ -8,6 +8,7 @@ from chirrup.api.routing import route
 from chirrup.model.entities.accounts import Field
 from chirrup.model.errors import Invalid
 from chirrup.reads.accounts import active_account
+from chirrup.reads.media import profile_urls
 
 
 class Profile(msgspec.Struct, kw_only=True):
@@ -41,7 +42,15 @@ class ProfileAndTabs(ProfileChanges, frozen=True):
 @route("GET", "/api/v1/profile", "profile")
 async def get_profile(call: Call) -> Profile:
     account = await active_account(call.core, call.viewer.id)
+    (avatar, still_avatar), (header, still_header) = (
+        profile_urls(call.core.settings, key) if key else (None, None)
+        for key in (account.avatar, account.header)
+    )
     return Profile(
+        avatar=avatar,
+        avatar_static=still_avatar,
+        header=header,
+        header_static=still_header,
         id=str(account.id),
         display_name=account.display_name,
         note=account.note,

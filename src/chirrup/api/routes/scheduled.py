@@ -8,7 +8,7 @@ from chirrup.api.params import Params
 from chirrup.api.routing import route
 from chirrup.model.entities.accounts import Empty
 from chirrup.model.entities.statuses import ScheduledStatus
-from chirrup.reads.scheduled import own_scheduled, scheduled_entity, scheduled_page
+from chirrup.reads.scheduled import own_scheduled, scheduled_page, scheduled_status
 
 
 class NewTime(Params, frozen=True):
@@ -24,7 +24,7 @@ async def list_scheduled(call: Call, params: Paging) -> list[ScheduledStatus]:
 
 @route("GET", "/api/v1/scheduled_statuses/{id}", "read:statuses")
 async def get_scheduled(call: Call, id: int) -> ScheduledStatus:
-    return scheduled_entity(await own_scheduled(call.core, call.viewer.id, id))
+    return await scheduled_status(call.core, call.viewer.id, id)
 
 
 @route("PUT", "/api/v1/scheduled_statuses/{id}", "write:statuses")

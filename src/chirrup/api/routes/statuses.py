@@ -13,12 +13,16 @@ from chirrup.api.params import Id, Params
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.statuses import Context, ScheduledStatus, Status
 from chirrup.reads.presenter import status_json, statuses_json, untouched_status_json
-from chirrup.reads.scheduled import own_scheduled, scheduled_entity
+from chirrup.reads.scheduled import scheduled_status
 from chirrup.reads.threads import thread_around
 
 
 class StatusIds(Params, frozen=True):
     id: Annotated[tuple[Id, ...], Meta(max_length=100)] = ()
+
+
+class Deletion(Params, frozen=True):
+    delete_media: bool = False
 
 
 async def current_status(call: Call, id: int) -> bytes:
@@ -33,7 +37,7 @@ async def create_status(call: Call, params: NewStatus) -> bytes | ScheduledStatu
     if params.scheduled_at:
         due_at = scheduled_time(params.scheduled_at)
         id = await schedule_post(call.core, call.viewer, draft, due_at, key)
-        return scheduled_entity(await own_scheduled(call.core, call.viewer.id, id))
+        return await scheduled_status(call.core, call.viewer.id, id)
     id = await posts.create_post(call.core, call.viewer, draft, key)
     if key or draft.quote_of_id:
         return await current_status(call, id)  # it may be older, or hold an older one
@@ -53,11 +57,12 @@ async def get_status(call: Call, id: int) -> bytes:
 
 
 @route("DELETE", "/api/v1/statuses/{id}", "write:statuses", returns=Status)
-async def delete_status(call: Call, id: int) -> bytes:
+async def delete_status(call: Call, params: Deletion, id: int) -> bytes:
+    """Without `delete_media`, its attachments can be posted again for an hour."""
     scene = call.scene()
     post = await scene.one(id)
     status = await status_json(scene, post)
-    await posts.delete_post(call.core, call.viewer, post)
+    await posts.delete_post(call.core, call.viewer, post, for_redraft=not params.delete_media)
     return b'%b,"text":%b}' % (status[:-1], msgspec.json.encode(post.text))
 
 

@@ -20,6 +20,7 @@ def migrate_to(
 
     from msgspec.structs import replace
 
+    from chirrup.cli.media import media_advice
     from chirrup.cli.moving import move_into_cluster
     from chirrup.model.settings import load_settings
 
@@ -37,3 +38,4 @@ def migrate_to(
         "With CHIRRUP_DATABASE_URL and CHIRRUP_VALKEY_URL set, "
         "start `chirrup serve` and `chirrup worker`."
     )
+    print("\n".join(media_advice(settings)) or "The media files are in the bucket.")

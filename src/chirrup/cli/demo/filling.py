@@ -6,20 +6,26 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import resources
+from pathlib import Path
 
 import msgspec
 
 from chirrup.actions import marks
 from chirrup.actions.accounts import create_account
+from chirrup.actions.attachments import set_profile_pictures
 from chirrup.actions.follows import follow
 from chirrup.actions.polls import vote
 from chirrup.actions.posts import create_post
 from chirrup.actions.profiles import update_profile
+from chirrup.actions.uploads import take
+from chirrup.cli.demo.drawing import PICTURES, draw
 from chirrup.cli.wiring import deployed
 from chirrup.core import Core
+from chirrup.media.scratch import scratch_folder
 from chirrup.model import clock
 from chirrup.model.accounts import Role
 from chirrup.model.drafts import Draft
+from chirrup.model.media import Caption, Media, Purpose, Upload
 from chirrup.model.polls import PollDraft
 from chirrup.model.posts import VISIBILITY_NAMES, Mark, PostView, Visibility, VisibilityName
 from chirrup.model.settings import Settings
@@ -42,6 +48,8 @@ class _Person(msgspec.Struct, forbid_unknown_fields=True):
     language: str = "en"
     fields: tuple[tuple[str, str], ...] = ()
     bot: bool = False
+    avatar: str | None = None
+    header: str | None = None
 
 
 class _Post(msgspec.Struct, forbid_unknown_fields=True):
@@ -58,6 +66,7 @@ class _Post(msgspec.Struct, forbid_unknown_fields=True):
     reach: int = 1
     poll: tuple[str, ...] = ()
     poll_hours: int = 0
+    picture: str | None = None
 
 
 class _Script(msgspec.Struct, forbid_unknown_fields=True):
@@ -120,6 +129,10 @@ class _Play:
             await update_profile(
                 core, ids[person.name], profile | {"default_language": person.language}
             )
+            for purpose in "avatar", "header":
+                if picture := getattr(person, purpose):
+                    media = await self._upload(person.name, picture, purpose)
+                    await set_profile_pictures(core, ids[person.name], {purpose: media})
         for person in self._people:
             for other in self._script.accounts:
                 is_close = person.name == LOGIN or person.circle == other.circle
@@ -160,7 +173,16 @@ class _Play:
             reply_to_id=self._post_ids[post.answers] if post.answers else None,
             quote_of_id=self._post_ids[post.quotes] if post.quotes else None,
         )
+        if post.picture:
+            draft.media_ids = ((await self._upload(post.by, post.picture, "post")).id,)
         self._post_ids[post.key] = await create_post(self._core, await self._viewer(post.by), draft)
+
+    async def _upload(self, name: str, picture: str, purpose: Purpose) -> Media:
+        with scratch_folder(self._core.settings) as scratch:
+            file = Upload(Path(scratch, "drawing"))
+            file.path.write_bytes(draw(picture))
+            caption = Caption(PICTURES[picture][1])
+            return await take(self._core, self._account_ids[name], file, purpose, caption)
 
     async def _react(self, name: str, key: str, reaction: Reaction) -> None:
         viewer = await self._viewer(name)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
+from chirrup.backends.files.folder import FOLDER_NAME as MEDIA_FOLDER
 from chirrup.backends.sqlite.database import FILE_NAME as DATABASE_FILE
 from chirrup.cli.app import random_password
 from chirrup.cli.demo.filling import fill
@@ -45,6 +47,7 @@ def demo_server(data: Path | None, url: str, *, fresh: bool) -> Iterator[tuple[S
             marker.write_text("")
             for path in folder.glob(f"{DATABASE_FILE}*"):
                 path.unlink()
+            shutil.rmtree(folder / MEDIA_FOLDER, ignore_errors=True)
             password = random_password()
             asyncio.run(fill(settings, password))
             marker.write_text(password)

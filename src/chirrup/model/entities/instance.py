@@ -31,13 +31,17 @@ class StatusLimits(Struct):
 
 
 class MediaLimits(Struct):
-    supported_mime_types: tuple[str, ...] = ()
-    description_limit: int = 0
-    image_size_limit: int = 0
-    image_matrix_limit: int = 0
-    video_size_limit: int = 0
-    video_frame_rate_limit: int = 0
-    video_matrix_limit: int = 0
+    supported_mime_types: tuple[str, ...]
+    description_limit: int
+    image_size_limit: int
+    image_matrix_limit: int
+    video_size_limit: int
+    video_frame_rate_limit: int
+    video_matrix_limit: int
+    # Not in Mastodon's API. Durations are in seconds.
+    video_duration_limit: int
+    audio_duration_limit: int
+    animation_frames_limit: int
 
 
 class PollLimits(Struct):

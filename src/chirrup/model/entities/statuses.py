@@ -1,12 +1,13 @@
 """Statuses, as the API calls posts."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from chirrup.model.entities.accounts import Account
 from chirrup.model.entities.emoji import CustomEmoji
 from chirrup.model.entities.filters import FilterResult
+from chirrup.model.entities.media import MediaAttachment, PreviewCard
 from chirrup.model.posts import AudienceName, VisibilityName
 
 
@@ -44,11 +45,11 @@ class StatusBody(Struct, kw_only=True, gc=False):
     content: str
     reply_policy: AudienceName
     application: StatusApplication | None
-    media_attachments: tuple[dict[str, Any], ...] = ()
+    media_attachments: tuple[MediaAttachment, ...] = ()
     mentions: list[StatusMention] = []
     tags: list[StatusTag] = []
     emojis: tuple[CustomEmoji, ...] = ()
-    card: dict[str, Any] | None = None
+    card: PreviewCard | None = None
 
 
 class PollOption(Struct):
@@ -133,7 +134,7 @@ class StatusEdit(Struct, kw_only=True):
     created_at: str
     account: Account
     poll: EditedPoll | None
-    media_attachments: tuple[dict[str, Any], ...] = ()
+    media_attachments: tuple[MediaAttachment, ...] = ()
     emojis: tuple[CustomEmoji, ...] = ()
 
 
@@ -153,7 +154,7 @@ class ScheduledParams(Struct, kw_only=True):
     poll: ScheduledPoll | None
     in_reply_to_id: str | None
     quoted_status_id: str | None
-    quote_approval_policy: AudienceName | None
+    quote_approval_policy: AudienceName | UnsetType = UNSET
     reply_policy: AudienceName | None
     media_ids: list[str] | None = None
     application_id: int = 0  # a number in Mastodon's API, and ids do not fit one
@@ -166,5 +167,5 @@ class ScheduledStatus(Struct, kw_only=True):
     id: str
     scheduled_at: str
     params: ScheduledParams
-    media_attachments: tuple[dict[str, Any], ...] = ()
+    media_attachments: tuple[MediaAttachment, ...] = ()
     error: str | None  # why it could not be posted at its time

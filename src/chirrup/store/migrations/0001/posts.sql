@@ -19,9 +19,13 @@ CREATE TABLE posts (
     poll TEXT,
     media_ids TEXT,
     app_id BIGINT,
-    edited_at BIGINT
+    edited_at BIGINT,
+    attachments TEXT,
+    card TEXT
 );
 CREATE INDEX posts_by_author ON posts (account_id, id);
+CREATE INDEX posts_with_media ON posts (id) WHERE media_ids IS NOT NULL;
+CREATE INDEX posts_with_media_by_author ON posts (account_id, id) WHERE media_ids IS NOT NULL;
 CREATE INDEX posts_by_quoted ON posts (quote_of_id, id) WHERE quote_of_id IS NOT NULL;
 
 CREATE TABLE post_tags (
@@ -29,8 +33,10 @@ CREATE TABLE post_tags (
     post_id BIGINT NOT NULL,
     account_id BIGINT NOT NULL,
     is_public BOOLEAN NOT NULL,
+    has_media BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (tag, post_id)
 ) WITHOUT ROWID;
+CREATE INDEX post_tags_with_media ON post_tags (tag, post_id, is_public, has_media) WHERE has_media;
 
 -- The shape of threads. A row outlives its post, so a thread holds together across a deletion.
 CREATE TABLE replies (
@@ -69,7 +75,7 @@ CREATE TABLE revisions (
     sensitive BOOLEAN NOT NULL,
     mentions TEXT,
     poll TEXT,
-    media_ids TEXT,
+    attachments TEXT,
     PRIMARY KEY (post_id, number)
 );
 

@@ -1,0 +1,1 @@
+"""Makes pictures, video and link cards from what people send."""

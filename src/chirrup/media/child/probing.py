@@ -1,0 +1,168 @@
+"""Opens video and audio, and checks them against the limits without converting anything."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import av
+from av.stream import Disposition
+
+from chirrup.media.child.boxes import top_level
+from chirrup.media.child.pictures import check_animation
+from chirrup.media.formats import Format
+from chirrup.model import media as limits
+from chirrup.model.errors import Invalid
+from chirrup.model.media import MediaKind, Rendition
+
+MOST_PIXELS = 1920 * 1088
+MOST_FRAMES_PER_SECOND = 60
+HDR_TRANSFERS = (16, 18)  # PQ and HLG
+
+_DECODERS = (
+    *("h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg4", "h263", "prores", "mjpeg", "gif", "apng"),
+    *("aac", "mp3float", "opus", "vorbis", "flac", "alac", "ac3", "eac3", "amrnb", "amrwb"),
+    *("pcm_u8", "pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_s32le", "pcm_f32le"),
+    *("pcm_alaw", "pcm_mulaw"),
+)
+_MOST_COPIED_BITS_PER_SECOND = 25_000_000
+_LONGEST_GIFV_SECONDS = 60
+_QUICK_PIXELS = 30 * 30 * MOST_PIXELS  # half a minute of HD
+_QUICK_AUDIO_SECONDS = 600
+_ENDINGS = {"gif": b";", "apng": b"IEND\xaeB`\x82"}
+
+
+class Probe(NamedTuple):
+    kind: MediaKind
+    video: int | None  # the streams' numbers
+    audio: int | None
+    seconds: float
+    frames: int = 0
+    pixels: int = 0
+    copies_video: bool = False
+
+    @property
+    def is_slow(self) -> bool:
+        is_heavy = not self.copies_video and self.frames * self.pixels > _QUICK_PIXELS
+        return is_heavy or self.seconds > _QUICK_AUDIO_SECONDS
+
+    def outline(self) -> Rendition:
+        return Rendition(self.kind, seconds=round(self.seconds, 3))
+
+
+@contextmanager
+def opened(source: Path, format: Format) -> Iterator[Any]:
+    """FFmpeg is told the format and given an open file, and may open nothing itself."""
+    options = {
+        "protocol_whitelist": "none",
+        "format_whitelist": str(format.demuxer),
+        "codec_whitelist": ",".join(_DECODERS),
+        "max_pixels": str(2 * limits.MAX_VIDEO_PIXELS),
+    }
+    with (
+        source.open("rb") as file,
+        av.open(
+            file, "r", format.demuxer, options, io_open=_refuse, metadata_errors="ignore"
+        ) as container,
+    ):
+        for stream in container.streams.video:
+            if stream.codec_context:
+                stream.codec_context.options = {"max_pixels": options["max_pixels"]}
+        yield container
+
+
+def probe(source: Path, format: Format) -> Probe:
+    _check_whole(source, format)
+    with opened(source, format) as container:
+        video, audio = _chosen_streams(container)
+        if video and video.width * video.height > limits.MAX_VIDEO_PIXELS:
+            raise Invalid(f"The video is {video.width}x{video.height}, over the limit of 8K")
+        longest = limits.MAX_VIDEO_SECONDS if video else limits.MAX_AUDIO_SECONDS
+        seconds, frames = _measure(container, video, audio, longest)
+        declared = (container.duration or 0) / av.time_base
+        # The others' durations are estimates.
+        if format.demuxer in ("matroska", "flac") and seconds < 0.95 * declared - 0.1:
+            raise EOFError("It is shorter than it says")
+        if not video:
+            return Probe("audio", None, audio.index, seconds)
+        if format.is_image:
+            check_animation(video.width, video.height, frames)
+        rate = (frames - 1) / seconds
+        if rate > limits.MAX_FRAME_RATE:
+            raise Invalid(
+                f"The video has {rate:.0f} frames a second, "
+                f"over the limit of {limits.MAX_FRAME_RATE}"
+            )
+        is_loop = format.is_image or (not audio and seconds <= _LONGEST_GIFV_SECONDS)
+        is_light = (
+            rate <= MOST_FRAMES_PER_SECOND + 1
+            and 8 * source.stat().st_size / seconds <= _MOST_COPIED_BITS_PER_SECOND
+        )
+        return Probe(
+            "gifv" if is_loop else "video",
+            video.index,
+            audio.index if audio else None,
+            seconds,
+            frames,
+            video.width * video.height,
+            copies_video=is_light and _plays_everywhere(video),
+        )
+
+
+def _refuse(url: str, flags: int, options: dict[str, str]) -> NoReturn:
+    raise Invalid("The file refers to another file")
+
+
+def _check_whole(source: Path, format: Format) -> None:
+    if format.demuxer == "mov":
+        list(top_level(source))
+    elif ending := _ENDINGS.get(str(format.demuxer)):
+        with source.open("rb") as file:
+            file.seek(max(0, source.stat().st_size - 256))
+            if not file.read().rstrip(b"\0\r\n ").endswith(ending):
+                raise EOFError("Its ending is missing")
+
+
+def _chosen_streams(container: Any) -> tuple[Any, Any]:
+    videos = [
+        each for each in container.streams.video if not each.disposition & Disposition.attached_pic
+    ]
+    videos.sort(key=lambda each: -each.frames)  # an animated AVIF starts with a still
+    video, audio = _first_known(videos), _first_known(container.streams.audio)
+    if not (video or audio):
+        raise Invalid("The file holds neither video nor sound")
+    return video, audio
+
+
+def _first_known(streams: Any) -> Any:
+    """A phone may add a track of spatial sound, which only its maker can decode."""
+    known = [each for each in streams if each.codec_context and each.codec.name in _DECODERS]
+    if streams and not known:
+        raise Invalid(f"The file's {streams[0].type} is in a codec that is not accepted")
+    return known[0] if known else None
+
+
+def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[float, int]:
+    """Seconds and frames, from the packets: a header can lie, and a browser's gives neither."""
+    first, last, frames = float("inf"), float("-inf"), 0
+    for packet in container.demux([stream for stream in (video, audio) if stream]):
+        if packet.pts is None or packet.is_discard:
+            continue
+        frames += packet.stream is video
+        tick = float(packet.time_base)
+        first = min(first, packet.pts * tick)
+        last = max(last, (packet.pts + (packet.duration or 1)) * tick)
+        if last - first > longest + 1:
+            raise Invalid(f"The recording is longer than the limit of {longest // 60} minutes")
+    if last <= first or (video and not (frames and video.width)):
+        raise EOFError("It has no frames")
+    return last - first, frames
+
+
+def _plays_everywhere(video: Any) -> bool:
+    return bool(
+        video.codec.name == "h264"
+        and video.pix_fmt in ("yuv420p", "yuvj420p")
+        and video.width * video.height <= MOST_PIXELS
+        and video.color_trc not in HDR_TRANSFERS
+    )
