@@ -9,6 +9,7 @@ import numpy as np
 
 from bench.load import Request
 from bench.processes import run_chirrup
+from bench.session import HOME
 from chirrup.cli.wiring import deployed
 from chirrup.model.settings import Settings
 from chirrup.ranking import registry, runtime
@@ -27,11 +28,12 @@ _LIKES_EACH = 20
 
 def ranking(bench):
     """The readers have liked posts before, so that every feature has work to do."""
-    settings, report = bench.fresh_copy(), bench.report
+    settings, report = bench.fresh_copy() | {"link_cards": False}, bench.report
     report.heading("Ranked feeds")
     with bench.session(settings) as session:
         session.tokens = session.tokens[:_READERS]
         session.once(session.likes(_LIKES_EACH * _READERS))
+        report.row("Home, to compare", session.warm(session.reads(HOME)))
         report.row("For you, on cold caches", session.once(session.reads(FOR_YOU)))
         report.row("For you, freshly ranked", session.warm(session.reads(FOR_YOU)), 15)
         report.row("For you, a later page", session.warm(_second_pages(session)), 5)

@@ -55,7 +55,7 @@ LOGS = {log.__name__: log for log in (urls_2010, twitter_15_16)}
 def main():
     parser = argparse.ArgumentParser("python -m bench.ranking_quality", description=__doc__)
     parser.add_argument("--log", choices=LOGS, help="default: both")
-    parser.add_argument("--events", type=int, default=12_000, help="how many are sampled from each")
+    parser.add_argument("--events", type=int, default=30_000, help="how many are sampled from each")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     for name in [options.log] if options.log else LOGS:

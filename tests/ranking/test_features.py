@@ -14,7 +14,7 @@ from chirrup.ranking.training.history import read_history, with_follows
 from chirrup.ranking.training.replay import LIKE, Engagement, History, visits
 from chirrup.reads.viewers import VIEWERS
 from tests.support.checks import differences, rebuild
-from tests.support.ranking import TOP, ranked, signal
+from tests.support.ranking import TOP, WEIGHTS, ranked, signal
 
 
 async def live_a_little(server, advance_clock):
@@ -126,3 +126,18 @@ async def test_verify_finds_stale_features_and_rebuild_mends_them(server, monkey
     await rebuild(server)
     assert await differences(server) == []
     assert await signal(ada, post, "likes", feed="top") == 1
+
+
+async def test_a_deleted_account_leaves_no_choices_or_scrolls(server):
+    ada, bob = await server.people("ada bob")
+    for reader, other in ((ada, bob), (bob, ada)):
+        await reader.follow(other)
+        await reader.ok("PUT", WEIGHTS, recency=1)
+        await reader.ok("PUT", f"chirrup/feeds/accounts/{other.id}", show="more")
+        await ranked(reader)
+    await server.restart()
+    await delete_account(server.core, int(ada.id))
+    await server.run_jobs()
+    for table in ("feed_weights", "feed_nudges", "scrolls"):
+        assert await server.core.db.column(f"SELECT account_id FROM {table}") == [int(bob.id)]
+    assert (await bob.get(WEIGHTS))["more"] == []

@@ -91,7 +91,7 @@ async def test_trial_promotion_and_rollback_reach_every_process(story, server, s
     [
         (lambda: CORRUPT, "could not be loaded"),
         (lambda: liking("age", np.nan), "not probabilities"),
-        (lambda: slow(30), "was slow"),
+        (lambda: slow(100), "was slow"),
     ],
 )
 async def test_a_bad_model_on_trial_is_rolled_back(story, server, everyone_tries, make, reason):
@@ -120,7 +120,7 @@ async def test_a_corrupt_live_model_gives_chronological_order(story, server, adv
 
 async def test_a_slow_live_model_opens_the_breaker_until_it_goes(story, server, advance_clock):
     ada, posts = story
-    await go_live(server, slow(150))
+    await go_live(server, slow(400))
     for _ in range(3):
         assert (await ranked(ada))[0] == posts[1]["id"]
         advance_clock(breaker.PATIENCE // 3)

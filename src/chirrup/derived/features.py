@@ -1,6 +1,7 @@
 """Keeps the feature store current, by expiring what the log's entries have changed."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from chirrup.backends.database import Transaction, Work
 from chirrup.core import Core
@@ -13,6 +14,8 @@ from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
 from chirrup.store.imports import authors_of
 
+_POST, _ACCOUNT, _MARKS = POSTS.name, ACCOUNTS.name, RECENT_MARKS.name
+
 
 @consumer("features")
 async def expire_features(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
@@ -20,37 +23,34 @@ async def expire_features(core: Core, entries: Sequence[Entry]) -> Work[None] | 
 
     That covers every way in which a count can change, with or without an event.
     """
-    stale: dict[str, set[CacheKey]] = {
-        POSTS.name: set(),
-        ACCOUNTS.name: set(),
-        RECENT_MARKS.name: set(),
-    }
+    posts: set[CacheKey] = set()
+    accounts: set[CacheKey] = set()
+    marking: set[CacheKey] = set()
     author_of = {}
-    new = set()
     for entry in entries:
-        for name, key in entry.stale:
-            if name in stale:
-                stale[name].add(key)
+        new_id = 0  # a new post is cached nowhere yet, and its author is among the accounts
         for event in entry.events:
             if type(event) is Marked or type(event) is Unmarked:
                 author_of[event.post_id] = event.author_id
             elif type(event) is Posted:
-                new.add(event.post_id)
-    posts, accounts, marking = stale.values()
+                new_id = event.post_id
+        for name, key in entry.stale:
+            if name == _POST and key != new_id:
+                posts.add(key)
+            elif name == _MARKS:
+                marking.add(key)
+            elif name == _ACCOUNT:
+                accounts.add(key)
     if not (posts or accounts or marking):
         return None
 
     authors = accounts.union(author_of.values())
-    # A new post's author is among the accounts already.
-    if others := [int(id) for id in posts if id not in author_of and id not in new]:
-        authors.update(author for _, author in await authors_of(core.db, others))
+    if others := posts.difference(author_of):
+        authors.update(author for _, author in await authors_of(core.db, list(map(int, others))))
 
     async def work(tx: Transaction) -> None:
-        for cached, keys in (
-            (AUTHOR_ROWS, authors),
-            (SUBJECT_ROWS, posts),
-            (READERS, accounts | marking),
-        ):
-            tx.entry.stale += [(cached.name, key) for key in keys]
+        tx.entry.stale += zip(repeat(AUTHOR_ROWS.name), authors)
+        tx.entry.stale += zip(repeat(SUBJECT_ROWS.name), posts)
+        tx.entry.stale += zip(repeat(READERS.name), accounts | marking)
 
     return work

@@ -58,7 +58,7 @@ class Breaker:
 
     def _open(self, now: int, reason: str) -> None:
         if self._next_try is None:
-            log.error("Ranked feeds are chronological until ranking recovers: %s", reason)
+            log.error("A ranked feed is chronological until ranking recovers: %s", reason)
             self._opened_at = now
         self._next_try = now + REST
 

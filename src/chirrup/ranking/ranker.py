@@ -5,9 +5,12 @@ from collections.abc import Collection
 from time import perf_counter
 from typing import NamedTuple
 
+import numpy as np
+
 from chirrup import metrics
 from chirrup.core import Core
 from chirrup.model import clock
+from chirrup.model.ids import first_id_at
 from chirrup.model.ranking import FeedName
 from chirrup.model.viewer import Viewer
 from chirrup.ranking import feature_store
@@ -21,10 +24,10 @@ from chirrup.ranking.rows import Floats, Indexes
 from chirrup.ranking.scorers import Scores
 from chirrup.ranking.scrolls import Scrolls
 from chirrup.ranking.sources import Asking
-from chirrup.ranking.taste import Taste
 from chirrup.store import markers
 
-_MOST_AUTHORS = 300  # by their last post; friends come on top
+_DORMANT_AFTER = 7 * clock.DAY
+_FEWEST_AUTHORS, _MOST_AUTHORS = 40, 300  # by their last post; friends come on top
 _MOST_FRIENDS = 100
 
 log = logging.getLogger(__name__)
@@ -47,15 +50,15 @@ class Ranker:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._models = Models(core)
-        self._breaker = Breaker()
+        self._breakers = {feed: Breaker() for feed in FEEDS}
         self._counts = {by: metrics.RANKINGS.labels(by).inc for by in ("model", "formula", "time")}
         self.scrolls = Scrolls(core)
 
     async def rank(self, viewer: Viewer, feed: FeedName) -> Ranking | None:
         """None if there is nothing to rank, or if chronological order has to do."""
-        now = clock.now()
+        now, breaker = clock.now(), self._breakers[feed]
         # Without caches, each ranking would read all its rows from SQL.
-        if self._core.caches.is_down or not self._breaker.allows(now):
+        if self._core.caches.is_down or not breaker.allows(now):
             self._counts["time"]()
             return None
         started = perf_counter()
@@ -63,11 +66,11 @@ class Ranker:
             ranking = await self._rank(viewer, feed, now)
         except Exception:
             log.exception("Ranking failed, so the feed is chronological")
-            self._breaker.failed(now)
+            breaker.failed(now)
             self._counts["time"]()
             return None
         if ranking:
-            self._breaker.ranked(now, (perf_counter() - started) * 1000)
+            breaker.ranked(now, (perf_counter() - started) * 1000)
             self._counts["model" if ranking.model else "formula"]()
         return ranking
 
@@ -76,7 +79,7 @@ class Ranker:
         taste = await feature_store.taste_of(core, viewer, now)
         marker = (await markers.of(core.db, viewer.id)).get("home") if feed == "catch_up" else None
         asking = Asking(viewer, taste, now, marker.last_read_id if marker else 0)
-        pool = await feature_store.pool_of(core, await self._authors(viewer, taste))
+        pool = await feature_store.pool_of(core, await self._authors(asking))
         rows = await feature_store.with_subjects(core, pipeline.gather(pool, asking))
         if not len(rows):
             return None
@@ -88,16 +91,23 @@ class Ranker:
         totals = scores.total()
         return Ranking(posts, scores, totals, pipeline.select(totals), model)
 
-    async def _authors(self, viewer: Viewer, taste: Taste) -> Collection[int]:
-        authors = viewer.followed_in_home
-        if viewer.avoiding:
-            authors -= viewer.avoiding
-        if len(authors) <= _MOST_AUTHORS:
-            return authors
-        everyone = viewer.home_authors
-        heads = await self._core.activity.heads(everyone, pulled_only=False)
-        active = everyone.ids.take(heads.argpartition(-_MOST_AUTHORS)[-_MOST_AUTHORS:])
-        return authors.intersection([*active.tolist(), *taste.friends(_MOST_FRIENDS)])
+    async def _authors(self, asking: Asking) -> list[int]:
+        """Those worth reading, by the activity filter. Dormant accounts cost nothing."""
+        viewer, followed = asking.viewer, asking.viewer.home_authors
+        heads = await self._core.activity.heads(followed, pulled_only=False)
+        floor = 1
+        if len(heads) > _FEWEST_AUTHORS:
+            awake = asking.read_up_to or first_id_at(asking.now - _DORMANT_AFTER)
+            floor = max(
+                floor, min(awake, np.partition(heads, -_FEWEST_AUTHORS).item(-_FEWEST_AUTHORS))
+            )
+        chosen = (heads >= floor).nonzero()[0]
+        friends: Collection[int] = ()
+        if len(chosen) > _MOST_AUTHORS:
+            chosen = heads.argpartition(-_MOST_AUTHORS)[-_MOST_AUTHORS:]
+            friends = viewer.followed_in_home.intersection(asking.taste.friends(_MOST_FRIENDS))
+        authors = {*followed.ids.take(chosen).tolist(), *friends}
+        return list(authors.difference(viewer.avoiding, (viewer.id,)))
 
     async def _score_by_model(
         self, pipeline: Pipeline, posts: Candidates, account_id: int

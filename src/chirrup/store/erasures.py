@@ -13,6 +13,8 @@ PLAIN_TABLES = (
     "credentials",
     "crowds",
     "direct_posts",
+    "feed_nudges",
+    "feed_weights",
     "filters",
     "idempotency_keys",
     "list_members",
@@ -21,6 +23,7 @@ PLAIN_TABLES = (
     "notification_policies",
     "private_notes",
     "scheduled_posts",
+    "scrolls",
     "undone",
 )
 
