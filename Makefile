@@ -14,9 +14,11 @@ cluster: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
 
+# The search tests share one OpenSearch, and so one process.
 # The drills report times, so nothing else runs beside them.
 test-cluster: .venv/installed
-	$(BIN)/pytest -q -n auto --cluster --ignore tests/drills
+	$(BIN)/pytest -q -n auto --cluster --ignore tests/drills --ignore tests/search
+	$(BIN)/pytest -q --cluster tests/search
 	$(BIN)/pytest -q --cluster --valkey sentinel $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster --valkey cluster $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster tests/drills

@@ -10,6 +10,7 @@ from bench.load import Request
 from bench.network import CELEBRITY, OMNIVORE, Network
 from bench.processes import chirrup_server, run_chirrup
 from bench.report import print_row
+from bench.search import indexing, search
 from bench.session import HOME, Session
 from bench.streams import streams
 
@@ -106,4 +107,4 @@ def extremes(bench):
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
-SUITES = {suite.__name__: suite for suite in (core, social, streams, fan_out, extremes)}
+SUITES = {suite.__name__: suite for suite in (core, social, streams, fan_out, extremes, search, indexing)}

@@ -8,6 +8,7 @@ from chirrup.backends.activity import Activity
 from chirrup.backends.caches import Cached, Caches, K, V
 from chirrup.backends.database import Database, T, Work
 from chirrup.backends.live import Live
+from chirrup.backends.search import SearchIndex
 from chirrup.model.events.base import Entry
 from chirrup.model.settings import Settings
 
@@ -25,6 +26,7 @@ class Core:
     freshness: Freshness
     # Set where the caches can fail: whether they have, and SQL cannot keep up.
     is_overloaded: Callable[[], bool] | None = None
+    search_index: SearchIndex | None = None  # a cluster without OpenSearch has none
 
     def __init__(
         self,

@@ -113,7 +113,9 @@ def _allow_many_connections() -> None:
 
 def prepare(settings: Settings, place: Place) -> list[str]:
     """Migrates before any worker starts. Returns what the server's owner has yet to do."""
-    advice = []
+    from chirrup.cli.search_index import search_advice
+
+    advice = search_advice(settings)
     if not asyncio.run(_has_admin(settings)):
         advice.append(
             "This server has no admin yet. Make one with:\n"

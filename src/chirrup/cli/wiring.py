@@ -9,6 +9,7 @@ from chirrup.backends.memory.activity import MemoryActivity
 from chirrup.backends.memory.caches import MemoryCaches
 from chirrup.backends.memory.live import MemoryLive
 from chirrup.cli.database import is_cluster, opened_database, opened_postgres
+from chirrup.cli.search_index import attach_search_index
 from chirrup.core import Core
 from chirrup.derived.follower import LogFollower
 from chirrup.derived.sharing import WINDOWS, SharedFreshness
@@ -60,6 +61,7 @@ async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
         core.is_overloaded = lambda: valkey.caches.is_down and db.is_saturated
         steps: list[tuple[float, Step]] = [(_LAG_SECONDS, Backpressure(core, WINDOWS.name).adjust)]
         async with core.closing:
+            attach_search_index(core, db.identity)
             yield Deployment(core, Worker(core, [WINDOWS]), steps)
 
 
@@ -79,6 +81,7 @@ async def _embedded(settings: Settings) -> AsyncIterator[Deployment]:
         await follower.start()
         worker = Worker(core)
         async with core.closing:
+            attach_search_index(core, str(settings.data))
             yield Deployment(
                 core, worker, [(_FOLLOW_SECONDS, follower.before_read), *worker.steps()]
             )

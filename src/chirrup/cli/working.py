@@ -10,6 +10,7 @@ import uvloop
 
 from chirrup.cli.database import is_cluster
 from chirrup.cli.media import media_advice
+from chirrup.cli.search_index import search_advice
 from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import Settings
@@ -25,7 +26,7 @@ def work(settings: Settings, host: str, port: int | None) -> None:
             "Embedded, `chirrup serve` runs the consumers itself."
         )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    for line in media_advice(settings):
+    for line in media_advice(settings) + search_advice(settings):
         print(line, flush=True)
     uvloop.run(_work_until_stopped(settings, host, port))
 

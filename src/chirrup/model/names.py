@@ -7,7 +7,7 @@ import regex
 from chirrup.model.accounts import Account
 from chirrup.model.text import tag_key
 
-_LONGEST_WORD = 60  # a word is cut here, in a name and in a query alike
+LONGEST_WORD = 60  # a word is cut here, in a name and in a query alike
 _WORD = regex.compile(r"[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*")
 # Marks that people leave out when they type, besides the Latin ones that a tag's key drops.
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Greek}\p{Arabic}\p{Hebrew}е])\p{Mn}+")
@@ -16,11 +16,14 @@ _PLAIN_LETTERS = str.maketrans(
 )
 
 
+def folded(text: str) -> str:
+    """Without case or accents. It is for a name or a word, and cuts a longer text short."""
+    decomposed = unicodedata.normalize("NFD", tag_key(text).translate(_PLAIN_LETTERS))
+    return unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", decomposed))
+
+
 def words_of(text: str) -> list[str]:
-    """Without case or accents."""
-    folded = unicodedata.normalize("NFD", tag_key(text).translate(_PLAIN_LETTERS))
-    plain = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", folded))
-    return list(dict.fromkeys(word[:_LONGEST_WORD] for word in _WORD.findall(plain)))
+    return list(dict.fromkeys(word[:LONGEST_WORD] for word in _WORD.findall(folded(text))))
 
 
 def name_words(account: Account) -> list[str]:

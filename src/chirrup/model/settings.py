@@ -61,6 +61,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         ),
     ] = ""
     link_cards: Annotated[bool, Meta(description="Fetch previews of the links in posts.")] = True
+    opensearch_url: Annotated[
+        str, Meta(description="OpenSearch's address. A cluster needs it to search posts.")
+    ] = ""
     registrations: Annotated[
         Literal["open", "approval", "closed"], Meta(description="Who may sign up.")
     ] = "approval"

@@ -1,5 +1,6 @@
-"""Search: accounts and hashtags by how they begin, and anything by its own address."""
+"""Search: accounts and hashtags by how they begin, posts by their words, all by address."""
 
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from chirrup.core import Core
@@ -11,8 +12,10 @@ from chirrup.model.posts import PostView
 from chirrup.model.text import tag_key
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.post_search import matching_posts
 from chirrup.reads.scene import Scene
 from chirrup.reads.tags import describe
+from chirrup.search.parsing import parse
 from chirrup.store import accounts, names, tags
 
 _MOST_TAGS = 1000  # no offset reaches past this many
@@ -53,9 +56,29 @@ async def find_tags(core: Core, viewer: Viewer, query: str, part: slice) -> list
     return await describe(core, viewer, {key: key for key in keys[part]})
 
 
-async def find_posts(scene: Scene, query: str, part: slice) -> list[PostView]:
-    """The post that the query names by its address or id. Text is not searched."""
-    return (await scene.visible(_named_post(scene.core, query)))[part]
+class Narrowing(NamedTuple):
+    """What an app may add to the words that were typed."""
+
+    above: int
+    below: int
+    account_id: int | None
+    by_relevance: bool
+
+
+async def find_posts(scene: Scene, typed: str, part: slice, narrowing: Narrowing) -> list[PostView]:
+    """The post that the query names by its address or id, or else those that match it."""
+    core = scene.core
+    if (ids := _named_post(core, typed)) and (named := await scene.visible(ids)):
+        return named[part]
+    if core.search_index is None:
+        return []
+    query = parse(typed, core.settings.domain)
+    if not query.asks_for_something():
+        return []
+    query.above, query.below = max(query.above, narrowing.above), min(query.below, narrowing.below)
+    if query.by_relevance is None:
+        query.by_relevance = narrowing.by_relevance
+    return await matching_posts(scene, core.search_index, query, part, narrowing.account_id)
 
 
 def _named_post(core: Core, query: str) -> list[int]:

@@ -53,13 +53,12 @@ async def move_offsets(tx: Transaction, consumer: str, start: Positions, end: Po
     return True
 
 
-async def rewind_offsets(tx: Transaction, consumer: str, place: Position) -> None:
-    """One that is already before that place stays, so that nothing is skipped."""
-    await tx.execute(
-        """UPDATE offsets SET transaction_id = $2, event_id = $3
-        WHERE consumer = $1 AND (transaction_id, event_id) > ($2, $3)""",
-        consumer,
-        *place,
+async def rewind_offsets(tx: Transaction, consumer: str, places: Positions) -> None:
+    """One that is already before its place stays, so that nothing is skipped."""
+    await tx.execute_many(
+        """UPDATE offsets SET transaction_id = $3, event_id = $4
+        WHERE consumer = $1 AND part = $2 AND (transaction_id, event_id) > ($3, $4)""",
+        [(consumer, part, *place) for part, place in sorted(places.items())],
     )
 
 

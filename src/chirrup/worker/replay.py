@@ -14,7 +14,8 @@ _BATCH = 100
 async def rewind(core: Core, consumer: str, moment: int) -> None:
     """Whichever processes run the consumer then go over what has happened since that moment."""
     place = await core.db.log.position_before(first_id_at(max(0, moment)))
-    await core.write(0, lambda tx: store.rewind_offsets(tx, consumer, place))
+    places = dict.fromkeys(range(core.db.partitions), place)
+    await core.write(0, lambda tx: store.rewind_offsets(tx, consumer, places))
 
 
 async def retry(core: Core, consumer: Consumer) -> tuple[int, int]:

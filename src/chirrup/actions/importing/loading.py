@@ -33,6 +33,7 @@ from chirrup.model.posts import Mark, Post
 from chirrup.model.relations import Tie
 from chirrup.model.settings import Settings
 from chirrup.model.tables import problem
+from chirrup.search.slices import note_gaps
 from chirrup.store import imports as store
 from chirrup.store.accounts import ACCOUNTS
 from chirrup.store.posts import POSTS
@@ -80,6 +81,8 @@ class _Load:
         await self._add_follows()
         await self._add_posts()
         await self._add_likes()
+        if len(ids := self._new_post_ids):
+            await note_gaps(self._tx, int(ids[0]), int(ids[-1]))
         if self._outcome.added.total():
             self._tx.emit(Reset())
         return self._outcome

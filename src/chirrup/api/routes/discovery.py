@@ -1,4 +1,4 @@
-"""Finding accounts, hashtags and posts: search, suggestions and the directory."""
+"""Finding accounts: suggestions and the directory."""
 
 from typing import Annotated, Literal
 
@@ -11,10 +11,9 @@ from chirrup.api.paging import Limit
 from chirrup.api.params import Id, Params
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.accounts import Account, Empty
-from chirrup.model.entities.discovery import FamiliarFollowers, Search, Suggestion
-from chirrup.reads import directory, search
+from chirrup.model.entities.discovery import FamiliarFollowers, Suggestion
+from chirrup.reads import directory
 from chirrup.reads.accounts import accounts_json
-from chirrup.reads.presenter import statuses_json
 from chirrup.reads.suggestions import who_to_follow
 
 
@@ -32,43 +31,12 @@ class Offset(Limited, frozen=True, kw_only=True):
         return slice(self.offset, self.offset + self.size(usual))
 
 
-class AccountQuery(Offset, frozen=True):
-    q: Annotated[str, Meta(max_length=2000)]
-    following: bool = False
-
-
-class Query(AccountQuery, frozen=True):
-    type: Literal["accounts", "hashtags", "statuses"] | None = None
-
-
 class DirectoryOptions(Offset, frozen=True):
     order: Literal["active", "new"] = "active"
 
 
 class FewAccountIds(Params, frozen=True):
     id: Annotated[tuple[Id, ...], Meta(max_length=80)] = ()
-
-
-@route("GET", "/api/v1/accounts/search", "read:accounts", returns=list[Account])
-async def search_accounts(call: Call, params: AccountQuery) -> bytes:
-    """By the start of the username, or of words in the display name."""
-    return await _accounts_found(call, params, params.part())
-
-
-@route("GET", "/api/v2/search", "read:search", Access.ANYONE, Search)
-async def search_all(call: Call, params: Query) -> bytes:
-    """Accounts and hashtags by how they begin. A status is found only by its address or id."""
-    part = params.part(20)
-    found: dict[str, object] = {"accounts": [], "statuses": [], "hashtags": []}
-    if params.type in (None, "accounts"):
-        found["accounts"] = Raw(await _accounts_found(call, params, part))
-    if params.type in (None, "statuses"):
-        scene = call.scene()
-        posts = await search.find_posts(scene, params.q, part)
-        found["statuses"] = Raw(await statuses_json(scene, posts))
-    if params.type in (None, "hashtags"):
-        found["hashtags"] = await search.find_tags(call.core, call.viewer, params.q, part)
-    return msgspec.json.encode(found)
 
 
 @route("GET", "/api/v2/suggestions", "read:accounts", returns=list[Suggestion])
@@ -109,10 +77,3 @@ async def profile_directory(call: Call, params: DirectoryOptions) -> bytes:
     return accounts_json(
         await directory.directory(call.core, call.viewer, params.part(), by_activity=by_activity)
     )
-
-
-async def _accounts_found(call: Call, params: AccountQuery, part: slice) -> bytes:
-    found = await search.find_accounts(
-        call.core, call.viewer, params.q, part, only_followed=params.following
-    )
-    return accounts_json(found)

@@ -45,6 +45,16 @@ def network(
     print("Added {}, {}, {} and {}".format(*added))
     for (kind, reason), count in outcome.left_out.items():
         print(f"Left out {_amount(count, kind)} {reason}")
+    if outcome.added["posts"]:
+        run(data, _index_for_search)
+
+
+async def _index_for_search(core: "Core") -> None:
+    """If this is cut short, the server finishes it."""
+    from chirrup.search.building import complete
+
+    if core.search_index:
+        await complete(core, core.search_index, lambda line: typer.echo(line, err=True))
 
 
 async def _import(

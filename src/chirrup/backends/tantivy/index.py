@@ -1,0 +1,147 @@
+"""The slices in a folder. Any process may read them; one at a time writes to each."""
+
+import asyncio
+import heapq
+import logging
+import shutil
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tantivy import Query, Searcher
+
+from chirrup.backends.search import Damaged, Writer
+from chirrup.backends.tantivy import slices
+from chirrup.backends.tantivy.queries import Rarity, may_hold, query_for, within
+from chirrup.backends.tantivy.slices import SliceReader, SliceWriter, failing_as
+from chirrup.model.errors import Unavailable
+from chirrup.model.search import Match, Part
+
+T = TypeVar("T")
+
+_TURN_SECONDS = 0.002  # after this long, a search lets other requests go between two slices
+_CANNOT_WRITE = "The search index cannot be written"
+
+log = logging.getLogger(__name__)
+
+
+class TantivyIndex:
+    # See docs/search.md for the measurements.
+    small_slice = 25_000
+    large_slice = 200_000
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._readers: dict[str, SliceReader] = {}
+        self._checked: set[str] = set()
+        self._damaged: set[str] = set()
+
+    async def create(self, name: str) -> None:
+        with failing_as(Unavailable, _CANNOT_WRITE):
+            await asyncio.to_thread(slices.create, self._folder / name)
+
+    async def drop(self, name: str) -> None:
+        self._readers.pop(name, None)
+        await asyncio.to_thread(shutil.rmtree, self._folder / name, ignore_errors=True)
+
+    async def sizes(self) -> dict[str, int | None]:
+        names = {path.name for path in self._folder.glob("*")}
+        self._readers = {name: each for name, each in self._readers.items() if name in names}
+        self._checked &= names
+        self._damaged &= names
+        for name in names - self._checked:
+            await self._check(name)
+        return {name: self._read(name, lambda searcher: searcher.num_docs) for name in names}
+
+    @asynccontextmanager
+    async def writing(self, name: str) -> AsyncIterator[Writer]:
+        try:
+            with failing_as(Unavailable, _CANNOT_WRITE):
+                writer = await asyncio.to_thread(SliceWriter, self._folder / name)
+                with closing(writer):
+                    yield writer
+                    await asyncio.to_thread(writer.commit)
+        except Unavailable as error:
+            await self._check(name)
+            if name in self._damaged:
+                raise Damaged from error
+            raise
+        if reader := self._readers.get(name):
+            reader.expect_change()
+
+    async def newest(self, parts: Sequence[Part], match: Match, limit: int) -> list[int]:
+        query = query_for(match)
+        ids: list[int] = []
+
+        def search(searcher: Searcher) -> None:
+            if may_hold(searcher, match):
+                hits = searcher.search(within(query, part), limit - len(ids), False, "id").hits
+                ids.extend([id for id, _ in hits])
+
+        turn_ends = time.monotonic() + _TURN_SECONDS
+        for part in parts:
+            self._read(part.name, search)
+            if len(ids) == limit:
+                break
+            if time.monotonic() > turn_ends:
+                await asyncio.sleep(0)
+                turn_ends = time.monotonic() + _TURN_SECONDS
+        return ids
+
+    async def best(self, parts: Sequence[Part], match: Match, limit: int) -> list[int]:
+        opened = (self._read(part.name, lambda searcher: searcher) for part in parts)
+        rarity = Rarity([searcher for searcher in opened if searcher])
+
+        def search(part: Part, searcher: Searcher) -> list[tuple[float, int]]:
+            query = within(query_for(match, rarity.weigher(searcher)), part)
+            hits = searcher.search(query, limit, False).hits
+            ids: Any = searcher.fast_field_values("id", [address for _, address in hits])
+            return [(score, id) for (score, _), id in zip(hits, ids, strict=True)]
+
+        found = []
+        for part in parts:
+            found += self._read(part.name, partial(search, part)) or []
+            await asyncio.sleep(0)
+        return [id for _, id in heapq.nlargest(limit, found)]
+
+    async def digests(self, part: Part, limit: int) -> dict[int, int]:
+        def search(searcher: Searcher) -> dict[int, int]:
+            hits = searcher.search(within(Query.all_query(), part), limit, False, "id").hits
+            digests: Any = searcher.fast_field_values("digest", [address for _, address in hits])
+            return {id: digest for (id, _), digest in zip(hits, digests, strict=True)}
+
+        if reader := self._readers.get(part.name):
+            reader.expect_change()
+        return self._read(part.name, search) or {}
+
+    async def close(self) -> None:
+        self._readers.clear()
+
+    def _read(self, name: str, read: Callable[[Searcher], T]) -> T | None:
+        if name in self._damaged:
+            return None
+        try:
+            if not (reader := self._readers.get(name)):
+                reader = self._readers[name] = SliceReader(self._folder / name)
+            return read(reader.searcher())
+        except BaseException as error:
+            if not slices.is_engine_failure(error):
+                raise
+            self._give_up(name, error)
+            return None
+
+    async def _check(self, name: str) -> None:
+        try:
+            await asyncio.to_thread(slices.check_files, self._folder / name)
+        except Damaged as error:
+            self._give_up(name, error)
+        self._checked.add(name)
+
+    def _give_up(self, name: str, error: BaseException) -> None:
+        if name not in self._damaged:
+            log.warning("The search slice %s cannot be read: %s", name, error)
+        self._damaged.add(name)
+        self._readers.pop(name, None)

@@ -1,0 +1,145 @@
+"""One slice: a Tantivy index in a folder."""
+
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import tantivy
+
+from chirrup.backends.search import Damaged
+from chirrup.model.search import Document
+
+_META = "meta.json"
+_LOOK_SECONDS = 0.1  # how soon another process's commit is noticed
+_WRITER_BYTES = 15_000_000  # the least that Tantivy takes
+_READ_BYTES = 2**20
+
+SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_integer_field("id", indexed=True, fast=True)
+    .add_unsigned_field("digest", fast=True)
+    .add_text_field("words", tokenizer_name="whitespace")
+    .add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    .add_text_field("keys", tokenizer_name="whitespace", index_option="basic")
+    .build()
+)
+
+
+def is_engine_failure(error: BaseException) -> bool:
+    # A panic in Rust is no `Exception`, and its class cannot be imported.
+    return isinstance(error, (OSError, ValueError)) or type(error).__name__ == "PanicException"
+
+
+@contextmanager
+def failing_as(kind: type[Exception], message: str) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if is_engine_failure(error):
+            raise kind(f"{message}: {error}") from error
+        raise
+
+
+def create(folder: Path) -> None:
+    folder.mkdir(parents=True)
+    tantivy.Index(SCHEMA, str(folder), sort_by_field="id", sort_order=tantivy.Order.Desc)
+
+
+def _open(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")  # or a thread would watch each folder
+    return index
+
+
+class SliceReader:
+    def __init__(self, folder: Path) -> None:
+        self._meta = folder / _META
+        self._version = self._read_version()
+        self._index = _open(folder)
+        self._searcher = self._index.searcher()
+        self._look_at = 0.0
+
+    def searcher(self) -> tantivy.Searcher:
+        if (now := time.monotonic()) >= self._look_at:
+            if (version := self._read_version()) != self._version:
+                self._index.reload()
+                self._searcher, self._version = self._index.searcher(), version
+            self._look_at = now + _LOOK_SECONDS
+        return self._searcher
+
+    def expect_change(self) -> None:
+        self._look_at = 0.0
+
+    def _read_version(self) -> tuple[int, int]:
+        status = self._meta.stat()
+        return status.st_ino, status.st_mtime_ns
+
+
+class SliceWriter:
+    """It lasts for one commit, so an idle server holds no lock, thread or buffer."""
+
+    def __init__(self, folder: Path) -> None:
+        index = _open(folder)
+        self._writer = index.writer(_WRITER_BYTES, 1)
+        index.reload()  # now that nobody else can commit
+        hits = index.searcher().search(tantivy.Query.all_query(), 1, False, "id").hits
+        self._newest_id: int = hits[0][0] if hits else 0
+
+    async def write(self, documents: Sequence[Document], removed: Sequence[int] = ()) -> None:
+        """On the event loop, as a thread would wait for the GIL again after each document."""
+        writer = self._writer
+        for id in (*removed, *[document.id for document in documents]):
+            if id <= self._newest_id:  # each removal is looked up in every segment
+                writer.delete_documents_by_term("id", id)
+        for document in documents:
+            entry = tantivy.Document()
+            entry.add_integer("id", document.id)
+            entry.add_unsigned("digest", document.digest())
+            entry.add_text("words", document.words)
+            entry.add_text("stems", document.stems)
+            entry.add_text("keys", document.keys)
+            writer.add_document(entry)
+
+    def commit(self) -> None:
+        self._writer.commit()
+        self._writer.wait_merging_threads()
+
+    def close(self) -> None:
+        """Lets go of the lock, even while a traceback keeps this object alive."""
+        del self._writer
+
+
+def check_files(folder: Path) -> None:
+    """Tantivy ends each file with a checksum, but does not look at it when reading."""
+    with failing_as(Damaged, "it is damaged"):
+        _open(folder)
+        for segment in msgspec.json.decode((folder / _META).read_bytes())["segments"]:
+            for path in folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+                # Files of deletions come and go while their segment stays.
+                if path.suffix != ".del" and not _matches_checksum(path):
+                    raise ValueError(f"{path.name} does not match its checksum")
+
+
+def _matches_checksum(path: Path) -> bool:
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        return True  # merged away since the slice was opened
+    with file:
+        file.seek(-8, 2)
+        footer_size = int.from_bytes(file.read(4), "little")
+        left = file.seek(-8 - footer_size, 2)
+        footer = msgspec.json.decode(file.read(footer_size), type=_Footer)
+        file.seek(0)
+        checksum = 0
+        while left and (block := file.read(min(left, _READ_BYTES))):
+            checksum = zlib.crc32(block, checksum)
+            left -= len(block)
+    return checksum == footer.crc
+
+
+class _Footer(msgspec.Struct):
+    crc: int

@@ -1,0 +1,22 @@
+"""With `--cluster`, these tests search with OpenSearch. Run them without `-n`, to start one."""
+
+import httpx
+import pytest
+
+from bench.services.opensearch import OpenSearch
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    with OpenSearch() as server:
+        yield server
+
+
+@pytest.fixture
+def new_store(request, new_store):
+    if not request.config.getoption("--cluster"):
+        yield new_store
+        return
+    url = request.getfixturevalue("opensearch").url
+    yield lambda: new_store() | {"opensearch_url": url}
+    httpx.delete(f"{url}/chirrup-*", timeout=30, trust_env=False).raise_for_status()
