@@ -16,7 +16,7 @@ OMNIVORE = "omnivore"  # follows 5,000
 _DAYS = 30
 
 
-def _rows(path):
+def data_rows(path):
     if not (DATA / path).exists():
         raise SystemExit(f"{DATA / path} is missing: see docs/benchmarks.md")
     with gzip.open(DATA / path, "rt", encoding="utf-8", newline="\n") as file:
@@ -25,7 +25,9 @@ def _rows(path):
 
 
 def real_texts():
-    return [text for _, text in _rows("posts_english_tweeteval/posts.tsv.gz") if len(text) < 400]
+    return [
+        text for _, text in data_rows("posts_english_tweeteval/posts.tsv.gz") if len(text) < 400
+    ]
 
 
 class Network:
@@ -33,7 +35,7 @@ class Network:
         self._random = random.Random(seed)
         self._follows = Counter()
         self._followers = Counter()
-        for follower, followee in _rows("follow_graph_ego_twitter/follows.tsv.gz"):
+        for follower, followee in data_rows("follow_graph_ego_twitter/follows.tsv.gz"):
             self._follows[follower] += 1
             self._followers[followee] += 1
         self.accounts = sorted(self._follows | self._followers)

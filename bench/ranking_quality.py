@@ -3,7 +3,7 @@
 import argparse
 import time
 
-from bench.network import _rows as data_rows
+from bench.network import data_rows
 from bench.report import print_row
 from chirrup.model.ids import first_id_at
 from chirrup.ranking.rows import Facts, content_of

@@ -9,6 +9,7 @@ from bench import core_requests, notification_requests, post_requests, social_re
 from bench.load import Request
 from bench.network import CELEBRITY, OMNIVORE, Network
 from bench.processes import chirrup_server, run_chirrup
+from bench.ranking import ranking
 from bench.report import print_row
 from bench.search import indexing, search
 from bench.session import HOME, Session
@@ -107,4 +108,5 @@ def extremes(bench):
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
-SUITES = {suite.__name__: suite for suite in (core, social, streams, fan_out, extremes, search, indexing)}
+_ALL = (core, social, ranking, streams, fan_out, extremes, search, indexing)
+SUITES = {suite.__name__: suite for suite in _ALL}

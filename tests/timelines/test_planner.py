@@ -32,6 +32,7 @@ class World:
         self.celebrity_threshold = int(has_inbox)
         self.activity = self.db = self.replica = self.caches = self
         self.is_down = False
+        self.settled = 0
         self.authors = list(range(1, random.randint(2, 12)))
         self.slice = random.choice([1, 5, 20, 100])
         tagged_share = random.choice([0.1, 0.8])
@@ -52,6 +53,9 @@ class World:
             ids = [id for author in self.authors for id in self.streams[author]]
             return {READER: self.window([id for id in ids if id not in self.pulled])}
         return {key: self.window(self.streams[key]) for key in keys}
+
+    def taken(self):
+        return {id for ids in self.streams.values() for id in ids}
 
     def window(self, ids):
         return Window.of_newest(sorted(ids, reverse=True), self.random.choice([1, 2, 4, 99, 99]))
@@ -81,6 +85,13 @@ def test_any_span_is_exact_when_heads_are_not(random, has_inbox, tags, most_pull
 
     async def check():
         for _ in range(15):
+            # Posts go on arriving, some late, but none below what was said to be settled.
+            for _ in range(random.choice([0, 1, 6])):
+                if (id := world.settled + random.randint(1, 8)) not in world.taken():
+                    world.streams[random.choice(world.authors)].append(id)
+                    world.pulled.add(id)
+                    everything.add(id)
+            world.settled += random.choice([0, 3, 12])
             above = random.choice([0, random.randint(0, 60)])
             below = random.choice([MAX_ID, random.randint(0, 60)])
             span = Span(random.randint(1, 8), above, below, rising=random.random() < 0.3)

@@ -12,6 +12,10 @@ from chirrup.model.viewer import Authors
 
 
 class Activity(Protocol):
+    @property
+    def settled(self) -> int:
+        """An id up to which every post is known to be recorded already. It may be 0."""
+
     async def heads(self, authors: Authors, *, pulled_only: bool) -> NDArray[np.int64]:
         """For each author, an id that none of their posts is above. The closer, the faster.
 

@@ -51,6 +51,7 @@ class _Lifespan:
         add_doors(self._app, core)
         end_streams_on_signal(core)
         await self._stack.enter_async_context(repeating([*steps, (_REPORT_SECONDS, report)]))
+        self._app._router.find("/")  # compiles the routes, or the first request would wait for it
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 

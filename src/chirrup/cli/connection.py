@@ -1,8 +1,11 @@
 """Uvicorn's HTTP connection, with the two limits that its fast parser lacks."""
 
 import asyncio
+from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from chirrup.cli.corking import Corked
 
 MAX_HEAD_BYTES = 64 * 1024
 
@@ -14,7 +17,16 @@ class LimitedConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._corked = Corked(transport, self.loop)
         self._close_if_silent()
+
+    def shutdown(self) -> None:
+        self._corked.flush()
+        super().shutdown()
+
+    def _start_asgi_task(self, cycle: Any, app: Any) -> None:
+        cycle.transport = self._corked
+        HttpToolsProtocol._start_asgi_task(self, cycle, app)
 
     def data_received(self, data: bytes) -> None:
         request = self.cycle

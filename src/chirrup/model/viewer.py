@@ -10,16 +10,19 @@ from numpy.typing import NDArray
 from chirrup.model import clock
 from chirrup.model.accounts import Role, Standing
 from chirrup.model.filters import Filters
+from chirrup.model.windows import Window
 
 
 class Authors:
     """The accounts whose posts a timeline merges."""
 
-    __slots__ = ("ids", "memo")
+    __slots__ = ("ids", "memo", "merged")
 
     def __init__(self, ids: list[int]) -> None:
         self.ids: NDArray[np.int64] = np.array(sorted(ids), dtype=np.int64)
         self.memo: object = None  # the activity filter's own notes on these ids
+        # The newest ids when they were last merged, and the id up to which none is missing.
+        self.merged: tuple[Window, int] | None = None
 
 
 class _UntilMuteEnds:

@@ -4,6 +4,7 @@ Push, pull and hybrid are this one plan. They differ only in whether there is an
 which authors the activity filter names.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
@@ -59,14 +60,41 @@ async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], 
     if feed.authors is None:
         return _merge(windows, span, 0)
 
-    has_inbox = False
     if feed.inbox_of is not None and core.celebrity_threshold > 0:
-        has_inbox = True
         windows += (await core.load(INBOX.windows, (feed.inbox_of,))).values()
-    heads = await core.activity.heads(feed.authors, pulled_only=has_inbox)
+        heads = await core.activity.heads(feed.authors, pulled_only=True)
+        return await _pull(core, feed.authors, heads, span, windows)
+    return await _pull_since_last_time(core, feed.authors, span, windows)
 
-    # An author whose newest post is at or below this cannot reach the page.
-    out_of_reach = span.above
+
+async def _pull_since_last_time(
+    core: Core, authors: Authors, span: Span, windows: list[Window]
+) -> tuple[list[int], int]:
+    """The last merge serves as an inbox that needs no deliveries: only news is pulled."""
+    settled = core.activity.settled
+    is_newest = not span.rising and 0 < settled < span.below
+    merged_through = 0
+    if is_newest and authors.merged and len(authors.merged[0].ids) >= span.limit:
+        last, merged_through = authors.merged
+        windows.append(last)
+    heads = await core.activity.heads(authors, pulled_only=False)
+    ids, floor = await _pull(core, authors, heads, span, windows, merged_through)
+    if is_newest and len(ids) == span.limit and settled > merged_through:
+        authors.merged = Window(array("q", ids[::-1]), ids[-1] - 1), settled
+    return ids, floor
+
+
+async def _pull(
+    core: Core,
+    authors: Authors,
+    heads: NDArray[np.int64],
+    span: Span,
+    windows: list[Window],
+    covered_through: int = 0,
+) -> tuple[list[int], int]:
+    """Adds the authors' posts to what the windows hold, which is all of those up to an id."""
+    # An author whose newest post is at or below this has nothing to add to the page.
+    out_of_reach = max(span.above, covered_through)
     known: list[int] = []
     known_floor = 0
     if windows:
@@ -79,7 +107,7 @@ async def _from_windows(core: Core, feed: Feed, span: Span) -> tuple[list[int], 
     wanted = len(heads) if span.rising else span.limit
     while True:
         unread_head = max(out_of_reach, _head_after(heads, span.below, wanted))
-        chosen = feed.authors.ids[heads > unread_head].tolist()
+        chosen = authors.ids[heads > unread_head].tolist()
         if len(chosen) > _MOST_PULLED:
             return [], span.below
         pulled = await core.load(AUTHOR.windows, chosen)

@@ -18,7 +18,7 @@ LoadHeads = Callable[[], Awaitable[tuple[Ids, Ids]]]
 class MemoryActivity:
     def __init__(self, load_heads: LoadHeads) -> None:
         self._load_heads = load_heads
-        self._horizon = 0
+        self.settled = 0
         self._start(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
     async def heads(self, authors: Authors, *, pulled_only: bool) -> Ids:
@@ -30,7 +30,7 @@ class MemoryActivity:
     async def horizon(self, *, polling: bool) -> int:
         # A window just loaded from SQL can be ahead of the others. Ids are in commit order, so
         # stopping at the newest one recorded keeps them all to the same moment.
-        return self._horizon
+        return self.settled
 
     def posting(self) -> AbstractAsyncContextManager[None]:
         return nullcontext()
@@ -42,7 +42,7 @@ class MemoryActivity:
                 self._newest[slot] = post.post_id
             if post.pulled:
                 self._pulled[slot] = post.post_id
-            self._horizon = max(self._horizon, post.post_id)
+            self.settled = max(self.settled, post.post_id)
 
     async def undelivered(self, posts: Sequence[Posted]) -> list[Posted]:
         return list(posts)
@@ -59,7 +59,7 @@ class MemoryActivity:
         self._newcomers: dict[int, int] = {}
         self._newest = newest
         self._pulled = np.zeros_like(newest)
-        self._horizon = int(newest.max(initial=0))
+        self.settled = int(newest.max(initial=0))
 
     def _slots_of(self, account_ids: Ids) -> Ids:
         if not len(self._known):

@@ -13,6 +13,7 @@ from chirrup.backends.database import Position, Reader, Row, T, Work
 from chirrup.backends.sqlite.group_commit import BUSY_TIMEOUT_MS, GroupCommit
 from chirrup.backends.sqlite.log import SqliteLog
 from chirrup.backends.sqlite.statements import run
+from chirrup.backends.sqlite.tail import LogTail
 from chirrup.backends.sqlite.wal import WriteAheadLog
 from chirrup.model.events.base import Entry
 
@@ -47,7 +48,8 @@ class SqliteDatabase:
                 self._connection.pragma(name, value)
             self._wal = WriteAheadLog(path)
         self._cursor = self._connection.cursor()
-        self._commits = GroupCommit(self._connection, self._wal)
+        self._tail = LogTail(self._cursor)
+        self._commits = GroupCommit(self._connection, self._wal, self._tail)
         self.log = SqliteLog(self)
 
     @property
@@ -72,10 +74,7 @@ class SqliteDatabase:
     async def read_log(
         self, part: int, after: Position, limit: int
     ) -> list[tuple[Position, Entry]]:
-        rows = self._cursor.execute(
-            "SELECT id, body FROM events WHERE id > ? ORDER BY id LIMIT ?", (after.id, limit)
-        )
-        return [(Position(0, id), Entry.decode(id, body)) for id, body in rows]
+        return self._tail.read(after.id, limit)
 
     @asynccontextmanager
     async def claim(self, name: str) -> AsyncIterator[bool]:

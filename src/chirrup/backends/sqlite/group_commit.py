@@ -11,6 +11,7 @@ import apsw
 
 from chirrup.backends.database import ADD_TO_COUNT, APPEND_TO_LOG, T, Work
 from chirrup.backends.sqlite.statements import SqliteTransaction, run_many
+from chirrup.backends.sqlite.tail import LogTail
 from chirrup.backends.sqlite.wal import CHECKPOINT_PAGES, WriteAheadLog
 from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
@@ -23,6 +24,12 @@ _DISK_TROUBLE = (apsw.FullError, apsw.ReadOnlyError, apsw.IOError, OSError)
 
 log = logging.getLogger(__name__)
 
+_Outcome = tuple[Any, Entry] | Exception
+
+
+class _HalfWrittenError(Exception):
+    """A write failed after it had changed rows, so its group must run again."""
+
 
 class _Write(NamedTuple):
     account_id: int
@@ -33,10 +40,11 @@ class _Write(NamedTuple):
 class GroupCommit:
     """A group runs from BEGIN to COMMIT without yielding, so reads can share its connection."""
 
-    def __init__(self, connection: apsw.Connection, wal: WriteAheadLog) -> None:
+    def __init__(self, connection: apsw.Connection, wal: WriteAheadLog, tail: LogTail) -> None:
         self._connection = connection
         self._cursor = connection.cursor()
         self._wal = wal
+        self._tail = tail
         self._disk = ThreadPoolExecutor(1, "chirrup-disk")
         # Holding SQLite's write lock is the lease on worker number 0.
         self._ids = Snowflakes(worker=0)
@@ -71,11 +79,16 @@ class GroupCommit:
 
     async def _commit_next_group(self) -> None:
         group = self._waiting[:_LARGEST_GROUP]
-        outcomes: list[tuple[Any, Entry] | Exception]
+        outcomes: list[_Outcome]
         try:
             await self._begin()
             group = self._waiting[:_LARGEST_GROUP]
-            outcomes = self._run(group)
+            try:
+                # A savepoint copies every page that its write touches, and few writes need one.
+                outcomes = self._run(group, has_savepoints=len(group) == 1)
+            except _HalfWrittenError:
+                await self._begin()
+                outcomes = self._run(group, has_savepoints=True)
             await asyncio.get_running_loop().run_in_executor(self._disk, self._wal.sync)
         except _DISK_TROUBLE as error:
             log.error("Cannot write to the data folder: %s", error)
@@ -105,48 +118,66 @@ class GroupCommit:
                 self._connection.set_busy_timeout(BUSY_TIMEOUT_MS)
             await asyncio.sleep(0.001)
 
-    def _run(self, group: list[_Write]) -> list[tuple[Any, Entry] | Exception]:
+    def _run(self, group: list[_Write], *, has_savepoints: bool) -> list[_Outcome]:
         cursor = self._cursor
-        outcomes: list[tuple[Any, Entry] | Exception] = []
-        counts: dict[tuple[int, int], int] = {}
-        entries = []
         try:
-            self._catch_up_ids()
-            for account_id, work, _ in group:
-                transaction = SqliteTransaction(cursor, account_id, self._ids.next)
-                last_id = self._ids.last
-                cursor.execute("SAVEPOINT write")
-                try:
-                    result = _finish_now(work(transaction))
-                except Exception as error:
-                    if not self._connection.in_transaction or isinstance(error, _DISK_TROUBLE):
-                        raise
-                    cursor.execute("ROLLBACK TO write; RELEASE write")
-                    outcomes.append(error)
-                    continue
-                cursor.execute("RELEASE write")
-                for key, change in transaction.counts.items():
-                    counts[key] = counts.get(key, 0) + change
-                entry = transaction.entry
-                if entry.events or entry.stale or self._ids.last != last_id:
-                    entry.id = self._ids.next()
-                    entries.append((entry.id, 0, entry.encode()))
-                outcomes.append((result, entry))
-            if counts:
-                run_many(cursor, ADD_TO_COUNT, [(*key, 0, n) for key, n in counts.items() if n])
-            if entries:
-                run_many(cursor, APPEND_TO_LOG, entries)
+            last_id = self._last_logged_id()
+            self._ids.advance_past(last_id)
+            outcomes, transactions = self._attempt(group, has_savepoints=has_savepoints)
+            entries = self._record(transactions)
             cursor.execute("COMMIT")
+            self._tail.note_commit(last_id, entries)
         finally:
             if self._connection.in_transaction:
                 cursor.execute("ROLLBACK")
         return outcomes
 
-    def _catch_up_ids(self) -> None:
+    def _attempt(
+        self, group: list[_Write], *, has_savepoints: bool
+    ) -> tuple[list[_Outcome], list[SqliteTransaction]]:
+        cursor, connection, ids = self._cursor, self._connection, self._ids
+        outcomes: list[_Outcome] = []
+        transactions = []
+        for account_id, work, _ in group:
+            transaction = SqliteTransaction(cursor, account_id, ids.next)
+            last_id, changes = ids.last, connection.total_changes()
+            if has_savepoints:
+                cursor.execute("SAVEPOINT write")
+            try:
+                result = _finish_now(work(transaction))
+            except Exception as error:
+                if not connection.in_transaction or isinstance(error, _DISK_TROUBLE):
+                    raise
+                if has_savepoints:
+                    cursor.execute("ROLLBACK TO write; RELEASE write")
+                elif connection.total_changes() != changes:
+                    raise _HalfWrittenError from error
+                outcomes.append(error)
+                continue
+            if has_savepoints:
+                cursor.execute("RELEASE write")
+            entry = transaction.entry
+            if entry.events or entry.stale or ids.last != last_id:
+                entry.id = ids.next()
+            outcomes.append((result, entry))
+            transactions.append(transaction)
+        return outcomes, transactions
+
+    def _record(self, transactions: list[SqliteTransaction]) -> list[Entry]:
+        counts: dict[tuple[int, int], int] = {}
+        for transaction in transactions:
+            for key, change in transaction.counts.items():
+                counts[key] = counts.get(key, 0) + change
+        if changes := [(*key, 0, change) for key, change in counts.items() if change]:
+            run_many(self._cursor, ADD_TO_COUNT, changes)
+        if entries := [each.entry for each in transactions if each.entry.id]:
+            run_many(self._cursor, APPEND_TO_LOG, [(each.id, 0, each.encode()) for each in entries])
+        return entries
+
+    def _last_logged_id(self) -> int:
         """Every write that takes an id is logged, so the log's last id is the highest of all."""
         self._has_log = self._has_log or self._connection.table_exists(None, "events")
-        if self._has_log:
-            self._ids.advance_past(self._cursor.execute("SELECT MAX(id) FROM events").get or 0)
+        return (self._has_log and self._cursor.execute("SELECT MAX(id) FROM events").get) or 0
 
     async def _checkpoint(self) -> None:
         self._wal_pages = 0

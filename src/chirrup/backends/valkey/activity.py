@@ -27,6 +27,8 @@ _SEALING_TURN = 5 * clock.SECOND
 
 
 class ValkeyActivity:
+    settled = 0  # finding it out would cost the round trip that it could save
+
     def __init__(self, trust: Trust, load_newest: LoadNewest) -> None:
         self._trust = trust
         self._load_newest = load_newest
