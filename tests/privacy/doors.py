@@ -2,7 +2,7 @@
 
 from chirrup.model.ranking import FEED_LISTS
 from chirrup.web.public import PAGES
-from tests.privacy.world import KINDS
+from tests.privacy.world import KINDS, LINK
 
 POLL = {"options": ["yes", "no"], "expires_in": 3600}
 STATUS = "/api/v1/statuses/{id}"
@@ -94,6 +94,8 @@ FINDING_POSTS = {
         for author in (world.alice, world.relay)
         for params in ({}, {"pinned": True}, {"tagged": "topic"}, {"exclude_reblogs": True})
     ],
+    "GET /api/v1/timelines/link": lambda world, reader: [({}, {"url": LINK})],
+    "GET /api/v1/trends/statuses": _plain,
     "GET /api/v1/favourites": _plain,
     "GET /api/v1/bookmarks": _plain,
     "GET /api/v1/statuses": lambda world, reader: [({}, {"id": _around(world, reader)})],
@@ -136,6 +138,13 @@ FINDING_POSTS = {
     ],
 }
 
+# A moderator's role shows no more of a post than a stranger sees.
+FOR_MODERATORS = {
+    "GET /api/v1/admin/trends/statuses",
+    "POST /api/v1/admin/trends/statuses/{id}/reject",
+    "POST /api/v1/admin/trends/statuses/{id}/approve",
+}
+
 STREAMING_POSTS = {
     f"GET /api/v1/streaming{channel}"
     for channel in (
@@ -175,6 +184,12 @@ POST /api/v1/accounts/{id}/unendorse
 POST /api/v1/accounts/{id}/unfollow
 POST /api/v1/accounts/{id}/unmute
 POST /api/v1/accounts/{id}/unpin
+GET /api/v1/admin/trends/links
+POST /api/v1/admin/trends/links/{id}/approve
+POST /api/v1/admin/trends/links/{id}/reject
+GET /api/v1/admin/trends/tags
+POST /api/v1/admin/trends/tags/{id}/approve
+POST /api/v1/admin/trends/tags/{id}/reject
 GET /api/v1/announcements
 POST /api/v1/announcements/{id}/dismiss
 PUT DELETE /api/v1/announcements/{id}/reactions/{name}
@@ -238,6 +253,9 @@ POST /api/v1/tags/{name}/feature
 POST /api/v1/tags/{name}/follow
 POST /api/v1/tags/{name}/unfeature
 POST /api/v1/tags/{name}/unfollow
+GET /api/v1/trends
+GET /api/v1/trends/links
+GET /api/v1/trends/tags
 GET POST /api/v2/filters
 GET PUT DELETE /api/v2/filters/keywords/{id}
 GET DELETE /api/v2/filters/statuses/{id}

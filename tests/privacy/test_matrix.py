@@ -8,9 +8,12 @@ import pytest
 
 from chirrup.api.openapi import describe_api
 from chirrup.api.routing import all_routes
+from chirrup.model.accounts import Role
+from chirrup.model.oauth import ADMIN_SCOPES
 from chirrup.web.public import PAGES
 from tests.privacy.doors import (
     FINDING_POSTS,
+    FOR_MODERATORS,
     FOR_THE_AUTHOR_ALONE,
     SHOWN_AS_TO_A_VISITOR,
     STREAMING_POSTS,
@@ -44,7 +47,7 @@ async def knock(world, name, door, reader, *about):
 
 
 def test_every_route_is_classified():
-    with_posts = {*TAKING_A_POST, *FINDING_POSTS, *STREAMING_POSTS}
+    with_posts = {*TAKING_A_POST, *FINDING_POSTS, *STREAMING_POSTS, *FOR_MODERATORS}
     routes = {route.name for route in all_routes()} | {f"GET {path}" for path in PAGES}
     assert routes == with_posts | WITHOUT_POSTS, "bring tests/privacy/doors.py up to date"
     assert not with_posts & WITHOUT_POSTS
@@ -137,6 +140,19 @@ async def test_a_visible_post_is_served_and_only_its_author_changes_it(world):
         # So each of the matrix's requests is one that can succeed.
         own = await knock(world, name, door, world.readers["self"], world.posts["public"]["id"])
         assert {answer.status_code for answer in own} == {200}, name
+
+
+async def test_moderating_trends_shows_only_public_posts(world):
+    await world.break_ties()
+    moderator = await world.server.person("moderator", ADMIN_SCOPES, role=Role.MODERATOR)
+    for name in FOR_MODERATORS:
+        method, path = name.split()
+        answers = [
+            await moderator.call(method, path.format(id=id))
+            for id in (*(post["id"] for post in world.posts.values()), *world.boost_ids.values())
+        ]
+        assert {answer.status_code for answer in answers} <= {200, 404}
+        assert kinds_shown("".join(answer.text for answer in answers)) == {"public"}
 
 
 def _outcomes(responses):

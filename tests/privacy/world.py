@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 
 from chirrup.model import clock
 from tests.support.server import URL, Person, ids
+from tests.support.trends import rank
 
 KINDS = ("public", "unlisted", "private", "direct", "deleted")
+LINK = "https://news.example/story"
 _OPEN = {"public", "unlisted"}
 # Written out, not computed, so that the policy is compared with something other than itself.
 MAY_SEE = {
@@ -81,7 +83,7 @@ class World:
         await self.readers["stranger"].person.post("On #topic too")
         for reader in members:
             await self._hold_on(reader)
-        await server.settle()
+        await rank(server)
         for reader in members:
             await self._remember(reader)
         return self
@@ -106,7 +108,7 @@ class World:
     async def post(self, kind):
         alice, word = self.alice, secret(kind)
         visibility = "public" if kind == "deleted" else kind
-        text = f"{word} keyword{kind} #topic @mentioned @blocked @screening @screening_blocked"
+        text = f"{word} keyword{kind} #topic {LINK} @mentioned @blocked @screening @screening_blocked"
         content = {"spoiler_text": word, "poll": {"options": [word, "no"], "expires_in": 3600}}
         post = await alice.reply(self.root, text, visibility=visibility, **content)
         self.posts[kind] = post

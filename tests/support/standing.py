@@ -1,15 +1,9 @@
-"""Changes an account's standing in the store, as moderation would."""
-
-from chirrup.actions.accounts import expire_account
-from chirrup.model.accounts import Account, Standing
-from chirrup.store.accounts import ACCOUNTS
+from chirrup.actions.suspension import restore_account, suspend_account
 
 
 async def suspend(person):
-    account = Account(int(person.id), person.name, Standing.SUSPENDED)
+    await suspend_account(person.server.core, int(person.id))
 
-    async def work(tx):
-        await ACCOUNTS.update(tx, account, ["standing"])
-        expire_account(tx, account.id)
 
-    await person.server.core.write(account.id, work)
+async def restore(person):
+    await restore_account(person.server.core, int(person.id))

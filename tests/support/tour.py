@@ -14,6 +14,7 @@ from tests.support.login import PASSWORD
 from tests.support.media import picture, send, upload
 from tests.support.server import Person, ids
 from tests.support.streams import EventStream
+from tests.support.trends import all_like, all_post, rank
 
 POLL = {"options": ["yes :wave:", "no"], "expires_in": 3600}
 
@@ -38,7 +39,7 @@ class Tour:
         await self._lists_and_tags()
         await self._ranked_feeds()
         await self._filters()
-        await self.server.run_jobs()
+        await self._trends()
         await self._notifications()
         await self._notification_requests()
         await self._streams()
@@ -172,6 +173,18 @@ class Tour:
         parts = (f"{self.filter}/keywords", f"{self.filter}/statuses", *self.filter_parts)
         for path in (self.filter, *parts):
             await alice.get(path)
+
+    async def _trends(self):
+        alice, crowd, link = self.alice, (self.bob, self.carol, self.dave), "https://news.example/"
+        await all_post(crowd, f"#cats in the news: {link}")
+        await all_like(crowd, self.own)
+        await rank(self.server)
+        await alice.get("timelines/link", url=link)
+        for kind in ("tags", "links", "statuses"):
+            path = f"admin/trends/{kind}"
+            [trend] = await alice.get(path)
+            for verb in ("reject", "approve"):
+                await alice.do(f"{path}/{trend['id']}/{verb}")
 
     async def _notifications(self):
         alice = self.alice

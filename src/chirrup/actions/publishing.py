@@ -46,6 +46,7 @@ async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled:
             _mentioned(post),
             post.boost_of_id,
             post.quote_of_id,
+            "://" in post.text,
         )
     )
 

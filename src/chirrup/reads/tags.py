@@ -38,17 +38,16 @@ async def describe(core: Core, viewer: Viewer, names: Mapping[str, str]) -> list
     """`names` has each tag's key, and a spelling for a tag that no public post has spelled."""
     if not names:
         return []
-    rows = await store.overview(core.db, list(names), _history_floor(), _BUSY)
+    rows = await store.overview(core.db, list(names), history_floor(), _BUSY)
     spelled = {key: _spellings(text).get(key) for key, text, _ in rows if text}
     minute = clock.now() // clock.MINUTE
     busy = await core.load(_BUSY_TAGS, [f"{minute} {key}" for key, _, is_busy in rows if is_busy])
     use = await _count(core, [key for key, text, is_busy in rows if text and not is_busy])
     use |= {key.partition(" ")[2]: days for key, days in busy.items()}
-    today = clock.now() // clock.DAY
     tags = []
     for key, given in names.items():
         name = spelled.get(key) or given
-        history = _history(today, use[key]) if key in use else _empty_history(today)
+        history = history_of(use.get(key))
         tags.append(Tag(key, name, markup.tag_url(core.settings.url, name), history))
     if viewer.id:
         featured = await store.chosen_keys(core.db, viewer.id, TagUse.FEATURE)
@@ -102,12 +101,15 @@ def _spellings(text: str) -> dict[str, str]:
     return tags_in(find_entities(text))
 
 
-def _history_floor() -> int:
+def history_floor() -> int:
     first_day = clock.now() // clock.DAY - HISTORY_DAYS + 1
     return first_id_at(first_day * clock.DAY) - 1
 
 
-def _history(today: int, use: DailyUse) -> list[TagHistory]:
+def history_of(use: DailyUse | None) -> list[TagHistory]:
+    today = clock.now() // clock.DAY
+    if not use:
+        return _empty_history(today)
     return [
         TagHistory(unused.day, *map(str, use[today - age])) if today - age in use else unused
         for age, unused in enumerate(_empty_history(today))
@@ -123,7 +125,7 @@ def _empty_history(today: int) -> list[TagHistory]:
 async def _count(core: Core, keys: list[str]) -> dict[str, DailyUse]:
     use: dict[str, DailyUse] = {}
     if keys:
-        for key, day, posts, authors in await store.daily_use(core.db, keys, _history_floor()):
+        for key, day, posts, authors in await store.daily_use(core.db, keys, history_floor()):
             use.setdefault(key, {})[day] = (posts, authors)
     return use
 

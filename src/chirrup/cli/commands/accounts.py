@@ -24,6 +24,7 @@ def create(
     email: Annotated[str | None, typer.Option(help="Also works as a login.")] = None,
     password: Password = None,
     admin: Annotated[bool, typer.Option("--admin", help="Make it an admin.")] = False,
+    moderator: Annotated[bool, typer.Option("--moderator", help="Make it a moderator.")] = False,
     data: Data = None,
 ) -> None:
     """Make an account."""
@@ -31,7 +32,7 @@ def create(
     from chirrup.model.accounts import Role
 
     chosen = password or random_password()
-    role = Role.ADMIN if admin else Role.MEMBER
+    role = Role.ADMIN if admin else Role.MODERATOR if moderator else Role.MEMBER
     run(data, lambda core: create_account(core, name, email, chosen, role=role))
     print(f"Created @{name}" + ("" if password else f" with the password {chosen}"))
 
@@ -86,7 +87,7 @@ def token(
     from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES
 
     async def issue(core: "Core", account: "Account") -> str:
-        scopes = MEMBER_SCOPES + (ADMIN_SCOPES if account.role == Role.ADMIN else ())
+        scopes = MEMBER_SCOPES + (ADMIN_SCOPES if account.role >= Role.MODERATOR else ())
         secret, _ = await issue_token(core, account.id, None, scopes)
         return secret
 

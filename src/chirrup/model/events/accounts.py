@@ -1,5 +1,6 @@
 """Events about accounts and the relations between them."""
 
+from chirrup.model.accounts import Standing
 from chirrup.model.events.base import Event
 from chirrup.model.relations import Tie
 
@@ -16,6 +17,15 @@ class AccountDeleted(Event):
     is_live = True
 
     account_id: int
+
+
+class StandingChanged(Event):
+    """The account was suspended, or restored."""
+
+    is_live = True
+
+    account_id: int
+    standing: Standing
 
 
 class TokenRevoked(Event):

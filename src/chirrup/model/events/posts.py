@@ -18,6 +18,7 @@ class Posted(Event):
     mentioned: tuple[int, ...] = ()
     boost_of_id: int | None = None
     quote_of_id: int | None = None
+    has_link: bool = False  # perhaps: its text has not been parsed for this
 
 
 class Edited(Event):

@@ -8,12 +8,14 @@ from contextlib import asynccontextmanager
 from time import monotonic
 
 from chirrup.core import Core
+from chirrup.model.accounts import Standing
 from chirrup.model.errors import Forbidden, Invalid, NotFound, Unauthorized, Unavailable
 from chirrup.model.events.accounts import (
     AccountDeleted,
     FiltersChanged,
     Related,
     SourcesChanged,
+    StandingChanged,
     TokenRevoked,
     Unrelated,
 )
@@ -26,7 +28,7 @@ from chirrup.reads.live import delivery
 from chirrup.reads.live.channels import USER, Channel, timeline_of
 from chirrup.reads.live.directory import Directory
 from chirrup.reads.live.stream import Ending, Message, Stream, Subscription
-from chirrup.reads.oauth import BEARERS, Bearer
+from chirrup.reads.oauth import BEARERS, Bearer, check_standing
 from chirrup.reads.posts import POSTS
 from chirrup.reads.viewers import VIEWERS
 from chirrup.timelines.streams import PUBLIC_KEYS
@@ -66,9 +68,11 @@ class Hub:
             raise Invalid(f"An account can have at most {MOST_STREAMS} open streams")
         self._directory.add(stream)
         try:
-            # Its revocation may have been heard just before the stream could be found.
+            # A revocation or suspension may have been heard just before the stream could be found.
             if not await self._core.load_one(BEARERS, bearer.digest):
                 raise Unauthorized("The access token is invalid")
+            if viewer := await self._core.load_one(VIEWERS, stream.account_id):
+                check_standing(viewer.standing)
             yield stream
         finally:
             stream.end(Ending.LEFT)
@@ -176,7 +180,7 @@ class Hub:
             case TokenRevoked():
                 own = (each for each in directory.streams() if each.bearer.digest == event.digest)
                 _end(own, Ending.REVOKED)
-            case AccountDeleted():
+            case AccountDeleted() | StandingChanged(standing=Standing.SUSPENDED):
                 _end(directory.by_account.get(event.account_id, ()), Ending.REVOKED)
             case Reset():
                 self._interrupt()

@@ -1,0 +1,33 @@
+"""`chirrup account suspend` and `chirrup account restore`."""
+
+from typing import TYPE_CHECKING
+
+from chirrup.cli.app import Data, run
+from chirrup.cli.commands.accounts import accounts, named
+
+if TYPE_CHECKING:
+    from chirrup.core import Core
+
+
+@accounts.command()
+def suspend(name: str, data: Data = None) -> None:
+    """Shut an account out, and hide it and its posts. Nothing is erased."""
+    from chirrup.actions.suspension import suspend_account
+
+    async def command(core: "Core") -> None:
+        await suspend_account(core, (await named(core, name)).id)
+
+    run(data, command)
+    print(f"Suspended @{name.removeprefix('@')}")
+
+
+@accounts.command()
+def restore(name: str, data: Data = None) -> None:
+    """End a suspension."""
+    from chirrup.actions.suspension import restore_account
+
+    async def command(core: "Core") -> None:
+        await restore_account(core, (await named(core, name)).id)
+
+    run(data, command)
+    print(f"Restored @{name.removeprefix('@')}")
