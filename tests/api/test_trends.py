@@ -6,6 +6,7 @@ from chirrup.model.accounts import Role
 from chirrup.model.clock import DAY, HOUR, MINUTE
 from chirrup.model.counters import Counter
 from chirrup.model.ids import IMPORT_WORKER, Snowflakes
+from chirrup.model.media import Card
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES
 from chirrup.model.posts import Post
 from chirrup.store import posts
@@ -175,6 +176,16 @@ async def test_a_link_trends_however_it_is_spelled(server, dozen, advance_clock)
     advance_clock(10 * DAY)
     await rank(server)
     assert await reader.get("timelines/link", url=NEWS) == []
+
+
+async def test_a_link_shows_its_own_card(server, dozen):
+    other = "https://other.example/"
+    [first, *_] = await all_post(dozen[:3], f"{NEWS}#top and {other}")
+    carded = Post(int(first["id"]), 0, card=Card(f"{NEWS}#top", "Big story", site="The News"))
+    await server.core.write(0, lambda tx: posts.POSTS.update(tx, carded, ["card"]))
+    await rank(server)
+    titles = {link["url"]: link["title"] for link in await dozen[0].get("trends/links")}
+    assert titles == {NEWS: "Big story", other: "other.example"}
 
 
 @pytest.mark.parametrize("kind", ["tags", "links", "statuses"])

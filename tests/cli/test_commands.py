@@ -134,6 +134,7 @@ def test_the_demo_keeps_to_its_own_folder(tmp_path):
             posts = httpx.get(f"{demo.url}/api/v1/timelines/public?limit=40").json()
             assert posts[0]["url"].startswith(demo.url)
             assert httpx.get(f"{demo.url}/@demo").status_code == 200
+            assert httpx.get(f"{demo.url}/api/v1/trends/tags").json()[0]["name"] == "aurora"
             wait_until(lambda: "Password" in demo.output())
             password = re.search(r"Password: (\S+)", demo.output())[1]
             seen.append((password, [post["id"] for post in posts]))

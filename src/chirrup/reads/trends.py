@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
@@ -10,11 +12,13 @@ from chirrup.model import clock
 from chirrup.model.entities.tags import Tag
 from chirrup.model.entities.trends import TrendsLink
 from chirrup.model.feed_rules import belongs_in_public
+from chirrup.model.media import Card
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
-from chirrup.model.shared_links import links_in
+from chirrup.model.shared_links import link_id, links_in
 from chirrup.model.trends import Trend, TrendKind
 from chirrup.model.viewer import Viewer
+from chirrup.reads.media import card_entity
 from chirrup.reads.paging import page_of_posts
 from chirrup.reads.scene import Scene
 from chirrup.reads.tags import DailyUse, describe, history_floor, history_of
@@ -59,21 +63,14 @@ async def posts_of(scene: Scene, trends: Sequence[Trend]) -> list[PostView]:
 async def links_of(core: Core, trends: Sequence[Trend]) -> list[TrendsLink]:
     minute = clock.now() // clock.MINUTE
     keys = [f"{trend.subject} {minute} {min(trend.accounts, _BUSY)}" for trend in trends]
-    use = await core.load(_LINK_USE, keys)
+    details = await core.load(_LINKS, keys)
     links = []
     for trend, key in zip(trends, keys, strict=True):
-        host = urlsplit(trend.url).netloc
-        links.append(
-            TrendsLink(
-                url=trend.url,
-                title=trend.url.partition("://")[2].removesuffix("/"),
-                description="",
-                authors=[],
-                author_name="",
-                provider_name=host,
-                history=history_of(use[key]),
-            )
-        )
+        address = trend.url.partition("://")[2]
+        plain = Card(trend.url, address.removesuffix("/"), site=address.partition("/")[0])
+        card = card_entity(core.settings, details[key].card or plain)
+        card.url = trend.url
+        links.append(TrendsLink(**asdict(card), history=history_of(details[key].use)))
     return links
 
 
@@ -83,19 +80,26 @@ async def addresses_of(core: Core, link_ids: Sequence[int]) -> dict[int, str]:
     return {id: url for text in texts for id, url in links_in(text).items()}
 
 
-async def link_timeline(scene: Scene, link_id: int, span: Span) -> Page[PostView]:
-    posts = partial(shared_links.posts_with, scene.core.db, link_id)
+async def link_timeline(scene: Scene, id: int, span: Span) -> Page[PostView]:
+    posts = partial(shared_links.posts_with, scene.core.db, id)
     return await page_of_posts(scene, span, posts, belongs_in_public)
 
 
-async def _load_link_use(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+class _Link(Struct, array_like=True):
+    use: DailyUse
+    card: Card | None
+
+
+async def _load_links(core: Core, keys: list[str]) -> dict[str, _Link]:
     ids = {key: int(key.partition(" ")[0]) for key in keys}
-    use: dict[int, DailyUse] = {id: {} for id in ids.values()}
-    rows = await trend_uses.daily(core.db, TrendKind.LINK, list(use), history_floor())
+    wanted = list(set(ids.values()))
+    cards = {link_id(card.url): card for card in await shared_links.cards_near(core.db, wanted)}
+    links = {id: _Link({}, cards.get(id)) for id in wanted}
+    rows = await trend_uses.daily(core.db, TrendKind.LINK, wanted, history_floor())
     for id, day, posts, authors in rows:
-        use[int(id)][day] = (posts, authors)
-    return {key: use[id] for key, id in ids.items()}
+        links[int(id)].use[day] = (posts, authors)
+    return {key: links[id] for key, id in ids.items()}
 
 
 # Keyed by the link, the minute, and the accounts for which it trends.
-_LINK_USE = Cached("link_use", DailyUse, _load_link_use, megabytes=1, weigh=lambda use: 1000)
+_LINKS = Cached("trending_link", _Link, _load_links, megabytes=1, weigh=lambda link: 3000)

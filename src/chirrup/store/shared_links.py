@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from chirrup.backends.database import Reader, Transaction
+from chirrup.model.media import Card
 from chirrup.model.paging import Span
 from chirrup.model.posts import Visibility
 from chirrup.store.ranges import each_of
 from chirrup.store.table import bounds, in_span
 
 LinkUse = tuple[int, int, int]  # a link, an account and a post
+
+_POSTS_ASKED_FOR_A_CARD = 20
 
 
 async def public_texts(db: Reader, post_ids: Sequence[int]) -> list[tuple[int, int, str]]:
@@ -33,7 +38,9 @@ async def remove(tx: Transaction, post_ids: Sequence[int]) -> None:
 
 
 async def between(db: Reader, above: int, last: int) -> list[LinkUse]:
-    sql = "SELECT link_id, account_id, post_id FROM shared_links WHERE post_id > $1 AND post_id <= $2"
+    sql = (
+        "SELECT link_id, account_id, post_id FROM shared_links WHERE post_id > $1 AND post_id <= $2"
+    )
     return await db.fetch(sql, above, last)
 
 
@@ -56,3 +63,16 @@ async def newest_texts(db: Reader, link_ids: Sequence[int]) -> list[str]:
             SELECT MAX(post_id) FROM shared_links WHERE link_id = wanted.link_id)""",
         *link_ids,
     )
+
+
+async def cards_near(db: Reader, link_ids: Sequence[int]) -> list[Card]:
+    """For each link, the card of a recent post that holds it. It may preview another link."""
+    bodies = await db.column(
+        f"""WITH wanted (link_id) AS ({each_of(link_ids, "BIGINT", first=1)})
+        SELECT (SELECT card FROM (
+            SELECT post_id, (SELECT card FROM posts WHERE id = post_id) AS card FROM shared_links
+            WHERE link_id = wanted.link_id ORDER BY post_id DESC LIMIT {_POSTS_ASKED_FOR_A_CARD}
+        ) AS newest WHERE card IS NOT NULL ORDER BY post_id DESC LIMIT 1) FROM wanted""",
+        *link_ids,
+    )
+    return [msgspec.json.decode(body, type=Card) for body in bodies if body]

@@ -87,6 +87,7 @@ async def fill(settings: Settings, password: str) -> None:
                 go_back(ago)
                 await step()
             go_back(0)
+            await deployment.worker.drain()
             await deployment.worker.run_jobs()
             await deployment.worker.drain()
 
