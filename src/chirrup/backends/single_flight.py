@@ -47,9 +47,6 @@ class SingleFlight(Generic[K, V]):
         """The key changed, so a load under way may be stale: nobody else may join or keep it."""
         self._flights.pop(key, None)
 
-    def abandon_all(self) -> None:
-        self._flights.clear()
-
     async def _fly(
         self,
         keys: list[K],

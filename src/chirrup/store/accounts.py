@@ -3,27 +3,14 @@
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
-from chirrup.model.accounts import Account, AccountView, Role, Standing
-from chirrup.model.posts import Visibility
+from chirrup.model.accounts import Account, Role, Standing
 from chirrup.store.table import Table
 
 ACCOUNTS = Table("accounts", Account, as_json=("fields", "mentions"))
 
-_WITH_LAST_POST = f"""
-    SELECT {ACCOUNTS.columns}, (
-        SELECT id FROM posts WHERE account_id = accounts.id AND visibility < {Visibility.DIRECT}
-        ORDER BY id DESC LIMIT 1)
-    FROM accounts WHERE id = ANY($1) AND standing = {Standing.ACTIVE}
-"""
-
 
 async def by_ids(db: Reader, ids: Sequence[int]) -> list[Account]:
     return ACCOUNTS.read(await db.fetch(f"{ACCOUNTS.select} WHERE id = ANY($1)", ids))
-
-
-async def active(db: Reader, ids: Sequence[int]) -> list[tuple[AccountView, int | None]]:
-    """Each with the id of its last post."""
-    return ACCOUNTS.read_with_extra(AccountView, await db.fetch(_WITH_LAST_POST, ids))
 
 
 async def by_name(db: Reader, username: str) -> Account | None:
