@@ -1,4 +1,10 @@
+import pytest
+
+from chirrup.actions import publishing
+from chirrup.model import clock
+from chirrup.model.posts import Mark
 from chirrup.reads import marks
+from tests.support.checks import differences
 from tests.support.server import ids
 
 
@@ -77,3 +83,63 @@ async def test_marks_can_be_undone_after_a_block_hides_the_post(server):
 
     now = await ada.get(f"statuses/{status['id']}")
     assert (now["favourites_count"], now["reblogs_count"]) == (0, 0)
+
+
+async def test_a_boost_is_as_private_as_ones_posts_unless_told_otherwise(server):
+    ada, bob, cy = await server.people("ada bob cy")
+    await bob.ok("PATCH", "accounts/update_credentials", source={"privacy": "private"})
+
+    usual = await bob.act("reblog", await ada.post())
+    loud = await bob.act("reblog", await ada.post(), visibility="public")
+
+    assert usual["visibility"] == "private"
+    assert ids(await cy.get(f"accounts/{bob.id}/statuses")) == [loud["id"]]
+
+
+async def test_a_viral_post_vanishes_at_once_and_its_marks_go_in_batches(server, monkeypatch):
+    monkeypatch.setattr(publishing, "_MARKS_AT_ONCE", 2)
+    ada, *fans = await server.people("ada bob cy dee")
+    viral, other = await ada.post(), await ada.post()
+    await ada.act("pin", viral)
+    for fan in fans:
+        for verb in ("favourite", "reblog", "bookmark"):
+            await fan.act(verb, viral)
+        await fan.act("favourite", other)
+
+    await ada.delete(viral)
+
+    kinds = "SELECT kind FROM marks WHERE post_id = $1"
+    left = await server.core.db.column(kinds, int(viral["id"]))
+    assert len(left) == 7
+    assert Mark.PIN not in left
+    for fan in fans:
+        assert await fan.home() == await fan.get("bookmarks") == []
+        assert ids(await fan.get("favourites")) == [other["id"]]
+
+    await server.restart()
+    await server.run_jobs()
+
+    assert await server.core.db.column(kinds, int(viral["id"])) == []
+    assert await server.core.db.column("SELECT post_id FROM sweeps") == []
+    assert [(await fan.get(f"accounts/{fan.id}"))["statuses_count"] for fan in fans] == [0, 0, 0]
+    assert (await ada.get(f"statuses/{other['id']}"))["favourites_count"] == 3
+    assert await differences(server) == []
+
+
+@pytest.mark.cluster
+async def test_a_boost_that_commits_after_the_deletion_is_swept(server, monkeypatch, advance_clock):
+    ada, bob = await server.people("ada bob")
+    status = await ada.post()
+
+    async def publish_after_deletion(*arguments, **options):
+        await ada.delete(status)
+        await publishing.publish(*arguments, **options)
+
+    monkeypatch.setattr("chirrup.actions.marks.publish", publish_after_deletion)
+    assert (await bob.call("POST", f"statuses/{status['id']}/reblog")).status_code == 404
+    assert (await bob.get(f"accounts/{bob.id}"))["statuses_count"] == 1
+
+    advance_clock(clock.MINUTE)
+    await server.run_jobs()
+
+    assert (await bob.get(f"accounts/{bob.id}"))["statuses_count"] == 0

@@ -54,15 +54,18 @@ async def unmark_post(core: Core, viewer: Viewer, id: int, mark: Mark) -> None:
     await core.write(viewer.id, work)
 
 
-async def boost(core: Core, viewer: Viewer, post: PostView, visibility: Visibility) -> int:
-    """Returns the boost's id."""
+async def boost(core: Core, viewer: Viewer, post: PostView, visibility: Visibility | None) -> int:
+    """Returns the boost's id. With no visibility, it reaches those whom the viewer's posts do."""
     if not can_boost(viewer, post):
         raise Forbidden("This post cannot be boosted")
     if visibility == Visibility.DIRECT:
         raise Invalid("A boost can be public, unlisted or private")
+    booster = await active_account(core, viewer.id)
     if post.visibility == Visibility.PRIVATE:
         visibility = Visibility.PRIVATE
-    pulled = is_celebrity(core, await active_account(core, viewer.id))
+    elif visibility is None:
+        visibility = min(booster.default_visibility, Visibility.PRIVATE)
+    pulled = is_celebrity(core, booster)
 
     async def work(tx: Transaction) -> int:
         id = tx.new_id()

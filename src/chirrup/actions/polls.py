@@ -1,5 +1,6 @@
 """Voting, and what becomes of votes when a poll changes."""
 
+import collections
 from collections.abc import Sequence
 
 from chirrup.backends.database import Transaction
@@ -42,8 +43,8 @@ async def replace_poll(tx: Transaction, before: Post, poll: Poll | None) -> None
     """Votes were for the question as it was asked, so they go if it changes."""
     old = before.poll
     if old and (not poll or (old.options, old.multiple) != (poll.options, poll.multiple)):
-        for choices in await store.delete_votes(tx, before.id):
-            count_vote(tx, before.id, choices, -1)
+        for choices, votes in collections.Counter(await store.delete_votes(tx, before.id)).items():
+            count_vote(tx, before.id, choices, -votes)
     if poll and not poll.has_ended():
         await store.open_poll(tx, before, poll.expires_at)
     elif old and not poll:

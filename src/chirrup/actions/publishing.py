@@ -8,6 +8,7 @@ from chirrup.actions.cards import drop_card
 from chirrup.actions.polls import replace_poll
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
+from chirrup.model import clock
 from chirrup.model.accounts import AccountView
 from chirrup.model.counters import Counter
 from chirrup.model.events.posts import Deleted, Posted
@@ -17,8 +18,12 @@ from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
-from chirrup.store import counts, marks, media, polls, revisions
+from chirrup.store import counts, marks, media, polls, revisions, sweeps
 from chirrup.store import posts as store
+
+_MARKS_AT_ONCE = 200
+# A like or a boost that was under way at the deletion may still be committed after it.
+_STRAGGLERS = clock.MINUTE
 
 
 def is_celebrity(core: Core, author: AccountView) -> bool:
@@ -52,9 +57,11 @@ async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled:
 
 
 async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
-    """Deletes posts, and their boosts with them. One that is already gone changes nothing."""
+    """Deletes posts. One that is already gone changes nothing.
+
+    Their marks and boosts go too: a batch now, and the rest, which no reader is shown, in a sweep.
+    """
     deleted = await store.delete(tx, post_ids)
-    boost_ids = []
     for post in deleted:
         tags = tuple(tags_in(find_entities(post.text)))
         if post.boost_of_id:
@@ -71,7 +78,6 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
                 await media.release(tx, post.id)
             if "://" in post.text:
                 await drop_card(tx, post.id)
-            boost_ids += await marks.remove_all(tx, post.id)
         _note_change(tx, post, -1)
         tx.emit(
             Deleted(
@@ -85,18 +91,27 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
                 post.media_ids,
             )
         )
-    if boost_ids:
+    if gone := [post.id for post in deleted if not post.boost_of_id]:
+        is_clear = await clear_marks(tx, gone)
+        if not is_clear:
+            await marks.unpin(tx, gone)  # frees its place among the author's pins
+        await sweeps.add(tx, gone, clock.now() + (_STRAGGLERS if is_clear else 0))
+
+
+async def clear_marks(tx: Transaction, deleted_ids: Sequence[int]) -> bool:
+    """Removes a batch of these deleted posts' marks and boosts. False if more may be left."""
+    removed = await marks.remove_some(tx, deleted_ids, _MARKS_AT_ONCE)
+    if boost_ids := [id for kind, id in removed if kind == Mark.BOOST]:
         await withdraw(tx, boost_ids)
-    gone = {post.id for post in deleted if not post.boost_of_id}
-    if gone:
-        await counts.forget(tx, list(gone))
-        tx.counts = {key: change for key, change in tx.counts.items() if key[0] not in gone}
+    await counts.forget(tx, deleted_ids)
+    gone = set(deleted_ids)
+    tx.counts = {key: change for key, change in tx.counts.items() if key[0] not in gone}
+    return len(removed) < _MARKS_AT_ONCE
 
 
 def _note_change(tx: Transaction, post: Post, change: int) -> None:
-    tx.expire(
-        POSTS, post.id
-    )  # also when new: its id may have been asked for, and cached as missing
+    # Also when new: its id may have been asked for, and cached as missing.
+    tx.expire(POSTS, post.id)
     if post.visibility != Visibility.DIRECT:
         tx.count(post.account_id, Counter.POSTS, change)
         tx.expire(ACCOUNTS, post.account_id)

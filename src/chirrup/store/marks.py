@@ -15,6 +15,7 @@ _BOOSTS_AMONG = Respelled(
         SELECT post_id, id FROM marks WHERE account_id = booster AND {_IS_BOOST} OFFSET 0
     ) AS mark""",
 )
+_REMOVE = "DELETE FROM marks WHERE account_id = $1 AND post_id = $2 AND kind = $3"
 
 
 async def add(tx: Transaction, account_id: int, post_id: int, mark: Mark, id: int) -> bool:
@@ -32,8 +33,7 @@ async def add(tx: Transaction, account_id: int, post_id: int, mark: Mark, id: in
 
 
 async def remove(tx: Transaction, account_id: int, post_id: int, mark: Mark) -> bool:
-    sql = "DELETE FROM marks WHERE account_id = $1 AND post_id = $2 AND kind = $3"
-    return bool(await tx.execute(sql, account_id, post_id, mark))
+    return bool(await tx.execute(_REMOVE, account_id, post_id, mark))
 
 
 async def id_of(db: Reader, account_id: int, post_id: int, mark: Mark) -> int | None:
@@ -41,13 +41,22 @@ async def id_of(db: Reader, account_id: int, post_id: int, mark: Mark) -> int | 
     return next(iter(await db.column(sql, account_id, post_id, mark)), None)
 
 
-async def remove_all(tx: Transaction, post_id: int) -> list[int]:
-    """Returns the ids of the post's boosts. Thread mutes stay, as the thread does."""
-    boost_ids = await tx.column(
-        f"SELECT id FROM marks WHERE post_id = $1 AND kind = {Mark.BOOST}", post_id
+async def remove_some(
+    tx: Transaction, post_ids: Sequence[int], limit: int
+) -> list[tuple[int, int]]:
+    """The kind and the id of each mark removed. Thread mutes stay, as the thread does."""
+    rows = await tx.fetch(
+        f"""SELECT account_id, post_id, kind, id FROM marks
+        WHERE post_id = ANY($1) AND kind < {Mark.MUTE} LIMIT $2""",
+        post_ids,
+        limit,
     )
-    await tx.execute(f"DELETE FROM marks WHERE post_id = $1 AND kind <> {Mark.MUTE}", post_id)
-    return boost_ids
+    await tx.execute_many(_REMOVE, [row[:3] for row in rows])
+    return [(kind, id) for _, _, kind, id in rows]
+
+
+async def unpin(tx: Transaction, post_ids: Sequence[int]) -> None:
+    await tx.execute(f"DELETE FROM marks WHERE post_id = ANY($1) AND kind = {Mark.PIN}", post_ids)
 
 
 async def on_posts(db: Reader, account_id: int, post_ids: Sequence[int]) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from chirrup.reads.marked import marked_by, own_marked_posts
 
 
 class NewBoost(Params, frozen=True):
-    visibility: VisibilityName = "public"
+    visibility: VisibilityName | None = None
 
 
 def _serve_mark(verb: str, mark: Mark, scope: str) -> None:
@@ -44,7 +44,7 @@ _serve_mark("mute", Mark.MUTE, "write:mutes")
 @route("POST", "/api/v1/statuses/{id}/reblog", "write:statuses", returns=Status)
 async def reblog(call: Call, params: NewBoost, id: int) -> bytes:
     post = await call.scene().original(id)
-    visibility = Visibility[params.visibility.upper()]
+    visibility = Visibility[params.visibility.upper()] if params.visibility else None
     return await current_status(call, await marks.boost(call.core, call.viewer, post, visibility))
 
 

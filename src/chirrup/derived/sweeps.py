@@ -1,0 +1,20 @@
+"""Removes the likes, boosts and bookmarks that deleted posts have left."""
+
+from chirrup.actions.publishing import clear_marks
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.derived.registry import job
+from chirrup.model import clock
+from chirrup.store import sweeps
+
+_BATCH = 200
+
+
+@job(every_seconds=5)
+async def sweep_deleted_posts(core: Core) -> None:
+    async def work(tx: Transaction) -> None:
+        if await clear_marks(tx, post_ids):
+            await sweeps.finish(tx, post_ids)
+
+    while post_ids := await sweeps.due(core.db, clock.now(), _BATCH):
+        await core.write(0, work)
