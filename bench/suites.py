@@ -3,7 +3,9 @@
 import contextlib
 import os
 import shutil
+import tempfile
 from functools import cached_property
+from pathlib import Path
 
 from bench import core_requests, notification_requests, post_requests, social_requests
 from bench.load import Request
@@ -108,5 +110,15 @@ def extremes(bench):
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
-_ALL = (core, social, ranking, streams, fan_out, extremes, search, indexing)
+def media(bench):
+    from bench import media  # loads libvips and FFmpeg
+
+    with tempfile.TemporaryDirectory() as scratch:
+        media.photos(Path(scratch))
+        media.videos(Path(scratch))
+        with bench.session(bench.fresh_copy()) as session:
+            media.home_beside_a_video(session, Path(scratch))
+
+
+_ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing)
 SUITES = {suite.__name__: suite for suite in _ALL}

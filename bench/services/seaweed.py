@@ -40,7 +40,6 @@ class Seaweed(Service):
             "ip": HOST,
             "ip.bind": HOST,
             "master.telemetry": "false",
-            "master.raftHashicorp": "true",  # elects itself sooner
             "master.volumeSizeLimitMB": 64,
             "volume.max": 32,
             "volume.minFreeSpace": "0",

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import av
 import pytest
+from PIL import Image
 
 from chirrup.media import children
 from chirrup.media.orders import Order
@@ -19,6 +20,7 @@ from tests.support.media import (
     WHITE,
     animation,
     download,
+    encoded,
     image_at,
     picture,
     quarters_of,
@@ -108,7 +110,7 @@ async def test_large_fast_and_hdr_video_is_brought_down(server, ann):
     ]
     assert large.width * large.height <= 1920 * 1088
     assert large.width / large.height == pytest.approx(16 / 9, abs=0.01)
-    assert fast.frames == 12
+    assert fast.frames == pytest.approx(0.2 * 60, abs=1)
     assert (bright.pix_fmt, bright.color_trc, bright.color_primaries) == ("yuv420p", 1, 1)
 
 
@@ -120,6 +122,20 @@ async def test_animations_stay_animated(server, ann):
         frames = [(round(each.time, 2), colours(each)[0]) for each in made.decode(video=0)]
         assert (media["type"], frames) == ("gifv", [(0, RED), (0.1, GREEN), (0.3, BLUE)]), format
         assert made.duration == 1_000_000
+
+
+async def test_what_is_transparent_in_an_animation_turns_white(server, ann):
+    frames = [Image.new("RGBA", (16, 16), (number, 0, 0, 0)) for number in (0, 1)]
+    media = await upload(ann, encoded(frames[0], "PNG", save_all=True, append_images=frames[1:]))
+
+    assert media["type"] == "gifv"
+    assert quarters_of(await image_at(server, media["preview_url"])) == [WHITE] * 4
+
+
+async def test_a_browsers_recording_states_no_duration(ann):
+    media = await upload(ann, recording("webm", "libvpx", "libopus", options={"live": "1"}))
+
+    assert media["meta"]["original"]["duration"] == pytest.approx(0.5, abs=0.05)
 
 
 async def test_audio(server, ann):
@@ -176,6 +192,8 @@ async def test_bad_video_is_refused_before_it_is_queued(server, ann):
         recording(frames=30, options=FRAGMENTED),
         recording("webm", "libvpx", "libopus", frames=30),
         recording("flac", None, "flac", frames=30),
+        recording("mp3", None, "libmp3lame", frames=30),
+        recording("wav", None, "pcm_s16le"),
     ]
     for content, cause in (
         *((file[: len(file) * 2 // 3], "truncated") for file in whole),

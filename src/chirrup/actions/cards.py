@@ -5,7 +5,6 @@ import contextlib
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from chirrup.actions.uploads import take
 from chirrup.backends.database import Transaction
@@ -92,14 +91,11 @@ async def _fetched(core: Core, url: str) -> Card | None:
         return None
     image = None
     if summary.image_url:
-        with (
-            scratch_folder(core.settings) as scratch,
-            contextlib.suppress(fetching.Unfetchable, Refusal),
-        ):
-            file = Upload(Path(scratch, "image"))
-            await fetching.FETCHER.image(page, summary.image_url, file.path)
-            taken = await take(core, 0, file, "preview", Caption(summary.image_description))
-            image = taken.attachment()
+        async with scratch_folder(core.settings) as scratch:
+            file, caption = Upload(Path(scratch, "image")), Caption(summary.image_description)
+            with contextlib.suppress(fetching.Unfetchable, Refusal):
+                await fetching.FETCHER.image(page, summary.image_url, file.path)
+                image = (await take(core, 0, file, "preview", caption)).attachment()
+    site = summary.site or page.url.host or ""
     # The link as it was posted: a page may claim to be any other.
-    site = summary.site or urlsplit(str(page.url)).hostname or ""
     return Card(url, summary.title, summary.description, site, summary.author, image)

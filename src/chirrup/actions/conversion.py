@@ -73,13 +73,11 @@ async def _convert(core: Core, media: Media) -> None:
     try:
         if media.attempts >= MAX_ATTEMPTS:
             raise Invalid("The file is damaged, or needs too much memory to process")
-        with scratch_folder(core.settings) as scratch:
+        async with scratch_folder(core.settings) as scratch:
             made = await _make(core, media, scratch)
             await put_files(core, media, scratch, made.files())
     except Crashed as error:
         log.warning("Converting upload %d failed: %s", media.id, error)
-        media.attempts += 1
-        await advance(core, media, "attempts")
     except Invalid as refusal:
         media.stage, media.problem = Stage.FAILED, str(refusal)
         await advance(core, media, "problem")
@@ -103,6 +101,8 @@ async def _make(core: Core, media: Media, scratch: str) -> Rendition:
     except FileNotFoundError as error:
         log.error(_MISSING)
         raise Invalid(_MISSING) from error
+    media.attempts += 1  # beforehand, in case it takes the whole server down
+    await advance(core, media, "attempts")
     seconds = min(_BASE_SECONDS + _SECONDS_PER_SECOND * media.rendition.seconds, _MOST_SECONDS)
     order = Order("convert", str(source), scratch, int(seconds))
     return (await _CHILDREN[media.stage].run(order)).rendition

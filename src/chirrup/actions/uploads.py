@@ -46,7 +46,7 @@ async def take(
     thumbnail: Upload | None = None,
 ) -> Media:
     """Processes and stores a file. It is removed after `LOOSE_SPAN` unless something holds it."""
-    with scratch_folder(core.settings) as scratch:
+    async with scratch_folder(core.settings) as scratch:
         result = await _process(file, scratch, purpose)
         made = result.rendition
         if thumbnail and made.kind != "image":
@@ -77,7 +77,7 @@ async def amend(core: Core, media: Media, caption: Caption, thumbnail: Upload | 
     await _check_not_posted(core, media)
     previews = None
     if thumbnail and media.rendition.kind != "image":
-        with scratch_folder(core.settings) as scratch:
+        async with scratch_folder(core.settings) as scratch:
             previews = (await _process(thumbnail, scratch, "preview")).rendition
             await put_files(core, media, scratch, previews.files())
 

@@ -1,7 +1,7 @@
 """Answers one request by its route: who is calling, with what, and may they."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import closing
+from contextlib import aclosing
 from functools import lru_cache, partial
 from time import perf_counter
 from typing import Any
@@ -95,7 +95,7 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
 async def _handle_with_files(
     handler: Handler, params_type: type[Params], files: frozenset[str], call: Call, **fields: Any
 ) -> Any:
-    with closing(Spool(call.core.settings, files)) as spool:
+    async with aclosing(Spool(call.core.settings, files)) as spool:
         params = convert(await read_parameters(call.request, spool), params_type)
         return await handler(call, params, **fields)
 

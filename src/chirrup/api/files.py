@@ -1,8 +1,8 @@
 """Files among a request's parameters. They go to disk as they arrive, never whole into memory."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, get_args
 
 import msgspec
@@ -35,7 +35,8 @@ class Spool:
     def __init__(self, settings: Settings, fields: frozenset[str]) -> None:
         self.fields = fields
         self._settings = settings
-        self._folder: TemporaryDirectory[str] | None = None
+        self._folder = ""
+        self._cleanup = AsyncExitStack()
 
     async def receive(self, name: str, part: BodyPart) -> Upload | None:
         """What its first bytes give away is refused before the rest is read."""
@@ -44,8 +45,9 @@ class Spool:
             return None  # a form's file field, left blank
         format = format_of(chunk[:HEAD_BYTES], part.content_type)
         limit = format.max_bytes if name == _MAIN_FIELD else MAX_IMAGE_BYTES
-        self._folder = self._folder or scratch_folder(self._settings)
-        path = Path(self._folder.name, name)
+        if not self._folder:
+            self._folder = await self._cleanup.enter_async_context(scratch_folder(self._settings))
+        path = Path(self._folder, name)
         try:
             file = await asyncio.to_thread(path.open, "xb")
         except FileExistsError:
@@ -58,6 +60,5 @@ class Spool:
                 chunk = await part.stream.read(_CHUNK)
         return Upload(path)
 
-    def close(self) -> None:
-        if self._folder:
-            self._folder.cleanup()
+    async def aclose(self) -> None:
+        await self._cleanup.aclose()

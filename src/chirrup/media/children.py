@@ -15,6 +15,9 @@ from chirrup.media.orders import Answer, Order, Result
 from chirrup.model.errors import Invalid
 
 MEMORY_BYTES = 3 * 2**30
+# Or glibc keeps the memory of one picture while it takes more for the next.
+MALLOC_SETTINGS = {"MALLOC_MMAP_THRESHOLD_": str(2**18), "MALLOC_ARENA_MAX": "1"}
+
 _IDLE_SECONDS = 60
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "TMPDIR")  # and no secrets
 
@@ -26,11 +29,12 @@ class Crashed(Exception):
 class _Child:
     def __init__(self, niceness: int) -> None:
         command = [sys.executable, "-P", "-m", "chirrup.media.child"]
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self.process = subprocess.Popen(
             [*command, str(niceness), str(MEMORY_BYTES)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={name: os.environ[name] for name in _INHERITED if name in os.environ},
+            env=inherited | MALLOC_SETTINGS,
             process_group=0,  # Ctrl-C is for the server; a child ends when its input does
         )
 

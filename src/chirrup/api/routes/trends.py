@@ -17,7 +17,6 @@ from chirrup.model.trends import Trend, TrendKind
 from chirrup.reads import trends as reads
 from chirrup.reads.presenter import statuses_json
 
-
 T = TypeVar("T")
 
 
@@ -61,7 +60,9 @@ async def _top(call: Call, params: Offset, kind: TrendKind) -> list[Trend]:
     return page_of(call, params, kind, await reads.shown(call.core, kind))
 
 
-def page_of(call: Call, params: Offset, kind: TrendKind, items: list[T], *, whole: bool = False) -> list[T]:
+def page_of(
+    call: Call, params: Offset, kind: TrendKind, items: list[T], *, whole: bool = False
+) -> list[T]:
     most = reads.SHOWN[kind]
     items = items if whole else items[:most]
     part = params.part(most // 2)

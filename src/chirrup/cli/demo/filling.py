@@ -179,7 +179,7 @@ class _Play:
         self._post_ids[post.key] = await create_post(self._core, await self._viewer(post.by), draft)
 
     async def _upload(self, name: str, picture: str, purpose: Purpose) -> Media:
-        with scratch_folder(self._core.settings) as scratch:
+        async with scratch_folder(self._core.settings) as scratch:
             file = Upload(Path(scratch, "drawing"))
             file.path.write_bytes(draw(picture))
             caption = Caption(PICTURES[picture][1])

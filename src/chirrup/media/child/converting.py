@@ -37,6 +37,12 @@ _TURNS: dict[int, list[tuple[str, str | None]]] = {
     180: [("hflip", None), ("vflip", None)],
     270: [("transpose", "clock")],
 }
+_ONTO_WHITE = [
+    ("format", "gbrap"),
+    ("negate", None),
+    ("premultiply", "inplace=1"),
+    ("negate", None),
+]
 _POSTER_SECONDS = 1.0  # many videos fade in from black
 
 
@@ -123,7 +129,8 @@ class _Video:
     def _encode(self, frame: Any) -> Iterator[Any]:
         if frame.time is None or frame.time < self._next_time:
             return
-        self._next_time = frame.time + 0.9 / MOST_FRAMES_PER_SECOND
+        gap = 1 / MOST_FRAMES_PER_SECOND
+        self._next_time = max(self._next_time, frame.time - gap / 2) + gap
         pts, duration = (round(n * frame.time_base / _TICK) for n in (frame.pts, frame.duration))
         self._durations[pts] = duration
         shape = frame.width, frame.height, frame.format.name
@@ -147,6 +154,8 @@ class _Video:
             width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
         )
         steps = [("scale", scale), ("format", "yuv420p"), *_TURNS.get(self._turn, [])]
+        if frame.format.has_palette or any(each.is_alpha for each in frame.format.components):
+            steps = [*_ONTO_WHITE, *steps]
         filters = [graph.add(*step) for step in (*steps, ("setsar", "1"), ("buffersink", None))]
         graph.link_nodes(buffer, *filters).configure()
         return graph

@@ -183,8 +183,8 @@ def _save_animation(source: Path, path: Path, width: int, height: int) -> Pictur
     frame_height = strip.get_page_height()
     frames = []
     for top in range(0, strip.height, frame_height):
-        frame = _filling(strip.crop(0, top, strip.width, frame_height), width, height)
-        frames.append(_normalized(frame, width * height))
+        frame = _normalized(strip.crop(0, top, strip.width, frame_height), _FULL_PIXELS)
+        frames.append(_filling(frame, width, height).copy_memory())
     frames = [frame if frame.hasalpha() else frame.addalpha() for frame in frames]
     joined = pyvips.Image.arrayjoin(frames, across=1)
     joined.webpsave(str(path), keep="none", page_height=height, Q=80, effort=1)

@@ -29,6 +29,7 @@ _MOST_COPIED_BITS_PER_SECOND = 25_000_000
 _LONGEST_GIFV_SECONDS = 60
 _QUICK_PIXELS = 30 * 30 * MOST_PIXELS  # half a minute of HD
 _QUICK_AUDIO_SECONDS = 600
+_UNKNOWN_WAV_SIZE = 2**31 - 2**16  # and above: what a recorder writes before it knows
 _ENDINGS = {"gif": b";", "apng": b"IEND\xaeB`\x82"}
 
 
@@ -79,9 +80,8 @@ def probe(source: Path, format: Format) -> Probe:
             raise Invalid(f"The video is {video.width}x{video.height}, over the limit of 8K")
         longest = limits.MAX_VIDEO_SECONDS if video else limits.MAX_AUDIO_SECONDS
         seconds, frames = _measure(container, video, audio, longest)
-        declared = (container.duration or 0) / av.time_base
-        # The others' durations are estimates.
-        if format.demuxer in ("matroska", "flac") and seconds < 0.95 * declared - 0.1:
+        declared = ((container.duration or 0) - (container.start_time or 0)) / av.time_base
+        if _states_duration(source, format) and seconds < 0.95 * declared - 0.1:
             raise EOFError("It is shorter than it says")
         if not video:
             return Probe("audio", None, audio.index, seconds)
@@ -116,11 +116,28 @@ def _refuse(url: str, flags: int, options: dict[str, str]) -> NoReturn:
 def _check_whole(source: Path, format: Format) -> None:
     if format.demuxer == "mov":
         list(top_level(source))
+    elif format.demuxer == "wav":
+        with source.open("rb") as file:
+            size = int.from_bytes(file.read(8)[4:], "little")
+        if source.stat().st_size < size < _UNKNOWN_WAV_SIZE:
+            raise EOFError("It is smaller than it says")
     elif ending := _ENDINGS.get(str(format.demuxer)):
         with source.open("rb") as file:
             file.seek(max(0, source.stat().st_size - 256))
             if not file.read().rstrip(b"\0\r\n ").endswith(ending):
                 raise EOFError("Its ending is missing")
+
+
+def _states_duration(source: Path, format: Format) -> bool:
+    """Where a file does not, FFmpeg estimates one."""
+    if format.demuxer != "mp3":
+        return format.demuxer in ("matroska", "flac")
+    with source.open("rb") as file:
+        head = file.read(10)
+        if head.startswith(b"ID3"):
+            file.seek(10 + sum(byte << 7 * place for place, byte in enumerate(head[:5:-1])))
+        first_frame = file.read(48)
+    return b"Xing" in first_frame or b"Info" in first_frame
 
 
 def _chosen_streams(container: Any) -> tuple[Any, Any]:
