@@ -1,5 +1,6 @@
 import random
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -8,7 +9,7 @@ from chirrup.model.ids import first_id_at
 from chirrup.model.shared_links import link_id, links_in
 from chirrup.trends.ranking import SHORT_LIST
 from chirrup.trends.rules import Period, baseline_period, scale_at
-from chirrup.trends.tally import HEAVY_HITTERS, Part, Tally
+from chirrup.trends.tally import HEAVY_HITTERS, Part, Tally, Whole
 
 NOW = 20_000 * DAY
 WINDOW = 15 * MINUTE
@@ -90,6 +91,16 @@ def test_window_and_minimum_follow_the_crowd(accounts_an_hour, window, minimum):
 )
 def test_the_baseline_is_as_far_back_as_the_server_goes(age, window, period):
     assert baseline_period(NOW + MINUTE, window, NOW - age) == period
+
+
+def test_a_piece_of_the_wrong_shape_is_refused_before_it_is_merged():
+    part = Part.of(used("x", range(5)))
+    whole = tally_of(used("x", range(5))).whole(NOW)
+    for piece, field in ((part, "marks"), (whole, "cells"), (whole, "crowd")):
+        values = msgspec.structs.asdict(piece) | {field: getattr(piece, field)[:-4]}
+        damaged = msgspec.msgpack.encode([type(piece).__name__, *values.values()])
+        with pytest.raises(msgspec.DecodeError, match=r"shape|one mark"):
+            msgspec.msgpack.decode(damaged, type=Part | Whole)
 
 
 def test_spellings_of_a_link_are_one_link():

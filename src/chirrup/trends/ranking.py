@@ -40,8 +40,8 @@ class Ranker:
         self._recounts: dict[Subject, _Recount] = {}
 
     def doubt(self) -> None:
-        """The next ranking counts everything afresh."""
-        self._baselines, self._recounts = {}, {}
+        """The next ranking recounts even the subjects with many uses."""
+        self._recounts = {}
 
     async def trends(self, db: Reader, now: int) -> list[Trend]:
         """The greatest surge first."""
@@ -95,7 +95,11 @@ class Ranker:
         return baselines
 
     async def _recount(
-        self, db: Reader, estimates: dict[Subject, float], earlier: dict[Subject, _Recount], now: int
+        self,
+        db: Reader,
+        estimates: dict[Subject, float],
+        earlier: dict[Subject, _Recount],
+        now: int,
     ) -> dict[Subject, int]:
         recounts = {s: earlier[s] for s in estimates if s in earlier and earlier[s].due_at > now}
         if due := [subject for subject in estimates if subject not in recounts]:

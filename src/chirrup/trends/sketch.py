@@ -27,6 +27,7 @@ ROWS = 4
 SLOTS = 512
 _PLACE_BITS = 17
 _WIDTH = 2**_PLACE_BITS + SLOTS
+_BITMAP_BYTES = ROWS * _WIDTH // 8
 _MULTIPLIERS = np.array(
     [[0x9E3779B97F4A7C15], [0xC2B2AE3D27D4EB4F], [0xD6E8FEB86659FD93], [0xA0761D6478BD642F]],
     np.uint64,
@@ -53,6 +54,11 @@ def slots_of(keys: Keys, account_ids: Keys) -> Slots:
 
 def accounts_from(slots_used: NDArray[np.float64] | int) -> NDArray[np.float64]:
     return np.asarray(np.interp(slots_used, _SLOTS_USED, _ACCOUNTS))
+
+
+def is_packed_sketch(packed: bytes) -> bool:
+    cells_kept = int.from_bytes(packed[:_BITMAP_BYTES]).bit_count()
+    return len(packed) == _BITMAP_BYTES + 4 * cells_kept
 
 
 class Sketch:
@@ -83,9 +89,8 @@ class Sketch:
         return np.packbits(is_kept).tobytes() + self._cells[is_kept].astype("<u4").tobytes()
 
     def merge(self, packed: bytes) -> None:
-        length = self._cells.size // 8
-        is_kept = np.unpackbits(np.frombuffer(packed, np.uint8, length)).view(np.bool_)
-        seconds = np.frombuffer(packed, "<u4", offset=length)
+        is_kept = np.unpackbits(np.frombuffer(packed, np.uint8, _BITMAP_BYTES)).view(np.bool_)
+        seconds = np.frombuffer(packed, "<u4", offset=_BITMAP_BYTES)
         self._cells[is_kept] = np.maximum(self._cells[is_kept], seconds)
 
 

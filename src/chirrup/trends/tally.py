@@ -9,7 +9,7 @@ from msgspec import Struct
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
 from chirrup.model.trends import LONGEST_WINDOW, Subject
-from chirrup.trends.sketch import SLOTS, Sketch, accounts_from, keys_of, slots_of
+from chirrup.trends.sketch import SLOTS, Sketch, accounts_from, is_packed_sketch, keys_of, slots_of
 
 HEAVY_HITTERS = 256
 _MOST_NOMINATED = 768  # between two rankings
@@ -25,6 +25,10 @@ class Part(Struct, array_like=True, tag=True, gc=False):
 
     subjects: list[Subject]
     marks: bytes
+
+    def __post_init__(self) -> None:
+        if len(self.marks) != len(self.subjects) * _MARK.itemsize:
+            raise ValueError("Each subject needs one mark")
 
     @classmethod
     def of(cls, uses: Sequence[Use]) -> "Part":
@@ -43,6 +47,10 @@ class Whole(Struct, array_like=True, tag=True, gc=False):
     subjects: list[Subject]
     cells: bytes
     crowd: bytes
+
+    def __post_init__(self) -> None:
+        if len(self.crowd) != 4 * SLOTS or not is_packed_sketch(self.cells):
+            raise ValueError("The sketch has another shape")
 
 
 class Tally:
