@@ -7,7 +7,7 @@ from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.drafts import Draft
-from chirrup.model.errors import Forbidden
+from chirrup.model.errors import Forbidden, Refusal
 from chirrup.model.ids import first_id_at
 from chirrup.model.oauth import digest
 from chirrup.model.posts import Post
@@ -23,7 +23,12 @@ async def create_post(
     core: Core, viewer: Viewer, draft: Draft, idempotency_key: str | None = None
 ) -> int:
     """Returns the post's id. A key that was used within the hour returns that post's."""
-    post, tags, author = await compose(core, viewer, draft)
+    try:
+        post, tags, author = await compose(core, viewer, draft)
+    except Refusal:
+        if earlier_id := await earlier_use_of_key(core, viewer.id, idempotency_key):
+            return earlier_id
+        raise
 
     async def work(tx: Transaction) -> int:
         post.id = tx.new_id()
@@ -52,8 +57,18 @@ async def delete_post(core: Core, viewer: Viewer, post: Post, *, for_redraft: bo
 
 async def first_use_of_key(tx: Transaction, account_id: int, key: str, new_id: int) -> int:
     """The id of what the key first made; `new_id` if this request is the first."""
-    expired_below = first_id_at(clock.now() - IDEMPOTENCY_SPAN)
-    return await store.claim_key(tx, account_id, digest(key), new_id, expired_below)
+    return await store.claim_key(tx, account_id, digest(key), new_id, _oldest_remembered())
+
+
+async def earlier_use_of_key(core: Core, account_id: int, key: str | None) -> int | None:
+    """A retry gets its first answer, even if the rules would refuse it by now."""
+    if not key:
+        return None
+    return await store.result_of_key(core.db, account_id, digest(key), _oldest_remembered())
+
+
+def _oldest_remembered() -> int:
+    return first_id_at(clock.now() - IDEMPOTENCY_SPAN)
 
 
 def check_author(viewer: Viewer, post: Post, verb: str) -> None:

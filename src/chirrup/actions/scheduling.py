@@ -3,7 +3,7 @@
 from chirrup.actions.attachments import hold
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.posts import REDRAFT_SPAN, first_use_of_key
+from chirrup.actions.posts import REDRAFT_SPAN, earlier_use_of_key, first_use_of_key
 from chirrup.actions.publishing import is_celebrity, publish
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -23,6 +23,9 @@ _MAX_NOTICE = 3653 * clock.DAY
 async def schedule_post(
     core: Core, viewer: Viewer, draft: Draft, due_at: int, idempotency_key: str | None = None
 ) -> int:
+    key = idempotency_key and f"scheduled {idempotency_key}"
+    if earlier_id := await earlier_use_of_key(core, viewer.id, key):
+        return earlier_id
     _check_time(due_at)
     post, _, _ = await compose(core, viewer, draft)
     draft.visibility = post.visibility  # a default that changes later must not widen it
@@ -30,8 +33,8 @@ async def schedule_post(
 
     async def work(tx: Transaction) -> int:
         id = tx.new_id()
-        if idempotency_key:
-            first_id = await first_use_of_key(tx, viewer.id, f"scheduled {idempotency_key}", id)
+        if key:
+            first_id = await first_use_of_key(tx, viewer.id, key, id)
             if first_id != id:
                 return first_id
         await tx.lock(viewer.id)

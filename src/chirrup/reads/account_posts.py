@@ -1,21 +1,26 @@
 """The posts on an account's page."""
 
+import asyncio
+from collections.abc import Sequence
 from functools import partial
 
 import msgspec
 
+from chirrup.backends.database import Reader
 from chirrup.model.paging import Page, Span
-from chirrup.model.posts import Mark, PostView
+from chirrup.model.posts import Mark, PostView, Visibility
 from chirrup.model.text import tag_key
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import active_account
 from chirrup.reads.feeds import read_feed
 from chirrup.reads.scene import Scene
 from chirrup.store import marks
+from chirrup.store.account_posts import Sieve, sift
 from chirrup.timelines.planner import Feed
-from chirrup.timelines.streams import AUTHOR
+from chirrup.timelines.streams import AUTHOR, Stream
 
 MAX_PINS = 5
+_MOST_SIFTED = 1000  # rows, before other requests get their turn
 
 
 class Choice(msgspec.Struct, frozen=True):
@@ -39,8 +44,33 @@ async def account_timeline(
         pins = await marks.by_account(scene.core.db, account_id, Mark.PIN, Span(MAX_PINS))
         ids = [id for _, id in pins if span.above < id < span.below]
         return Page((await scene.visible(ids, rule))[: span.limit], [], is_last=True)
-    feed = Feed([(AUTHOR, (account_id,))], only_media=choice.only_media)
+    stream = Stream(AUTHOR.windows, partial(_sifted_ids, scene.viewer, choice))
+    feed = Feed([(stream, (account_id,))], only_media=choice.only_media)
     return await read_feed(scene, feed, rule, span)
+
+
+async def _sifted_ids(
+    viewer: Viewer, choice: Choice, db: Reader, account_ids: Sequence[int], span: Span
+) -> list[int]:
+    """Below the window, so that a long run of hidden or unwanted posts is never loaded."""
+    [account_id] = account_ids
+    narrowest = Visibility.PRIVATE if account_id in viewer.following else Visibility.UNLISTED
+    sieve = Sieve(
+        viewer.id,
+        Visibility.DIRECT if account_id == viewer.id else narrowest,
+        choice.exclude_boosts,
+        choice.exclude_replies,
+        tag_key(choice.tagged) if choice.tagged else None,
+    )
+    found: list[int] = []
+    part = span
+    while True:
+        rows = await sift(db, account_id, sieve, part)
+        found += [id for id, passes in rows if passes]
+        if len(found) >= span.limit or len(rows) < part.limit:
+            return found[: span.limit]
+        part = part.after(rows[-1][0], min(4 * part.limit, _MOST_SIFTED))
+        await asyncio.sleep(0)
 
 
 def _has_welcome_original(viewer: Viewer, post: PostView, original: PostView | None) -> bool:

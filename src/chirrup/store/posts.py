@@ -74,5 +74,16 @@ async def claim_key(
     return int(id)
 
 
+async def result_of_key(db: Reader, account_id: int, digest: str, expired_below: int) -> int | None:
+    found = await db.column(
+        """SELECT result_id FROM idempotency_keys
+        WHERE account_id = $1 AND digest = $2 AND result_id >= $3""",
+        account_id,
+        digest,
+        expired_below,
+    )
+    return next(iter(found), None)
+
+
 async def delete_keys_below(tx: Transaction, result_id: int) -> None:
     await tx.execute("DELETE FROM idempotency_keys WHERE result_id < $1", result_id)

@@ -24,4 +24,4 @@ CREATE TABLE chosen_tags (
     id BIGINT NOT NULL,
     PRIMARY KEY (account_id, kind, tag)
 ) WITHOUT ROWID;
-CREATE INDEX public_tags_by_account ON post_tags (account_id, tag, post_id) WHERE is_public;
+CREATE INDEX post_tags_by_account ON post_tags (account_id, tag, post_id, is_public);
