@@ -141,3 +141,10 @@ async def test_a_deleted_account_leaves_no_choices_or_scrolls(server):
     for table in ("feed_weights", "feed_nudges", "scrolls"):
         assert await server.core.db.column(f"SELECT account_id FROM {table}") == [int(bob.id)]
     assert (await bob.get(WEIGHTS))["more"] == []
+
+
+def test_rankings_are_compared_on_what_home_would_show():
+    ada, bob, cat, far = range(1, 5)
+    posts = [Facts(id, bob, id, answered) for id, answered in enumerate((0, ada, cat, far), 10)]
+    [visit] = visits(History(posts, [Engagement(20, ada, 10, LIKE)], {ada: [bob, cat]}), [0])
+    assert visit.posts.rows["answers"].tolist() == [0, ada, cat]

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from chirrup.model import clock
@@ -66,7 +68,7 @@ async def test_why_gives_the_real_shares_of_the_documented_formula(server, advan
         )
         assert signals["recency"]["value"] == pytest.approx(0.5, abs=0.001)
         for each in signals.values():
-            part = each["value"] * each["weight"]
+            part = each["value"] * each["weight"] * math.prod(answer["factors"].values())
             assert each["share"] * answer["score"] == pytest.approx(part, abs=1e-6)
     assert await signal(ada, posts[1], "closeness") == pytest.approx(0.3 + 0.7 / 2)
     assert await signal(ada, posts[1], "content") > await signal(ada, posts[2], "content")
@@ -180,3 +182,44 @@ async def test_signals_tell_nothing_of_what_is_hidden(server):
     await cat.reply(post, "for my followers", visibility="private")
     await cat.act("bookmark", post)
     assert await everything() == pytest.approx(before, abs=0.001)
+
+
+@pytest.mark.parametrize("feed", [FOR_YOU, CATCH_UP])
+async def test_what_the_reader_engaged_with_makes_way(server, feed):
+    ada, bob, cat, dan, far = await server.people("ada bob cat dan far")
+    await ada.follow(bob, cat, dan)
+    await far.follow(bob, dan)
+    unread, liked, original = await dan.post(), await bob.post(), await far.post()
+    await cat.act("reblog", original)
+    await ada.act("favourite", liked)
+    await ada.reply(original)
+    assert (await ranked(ada, feed))[0] == unread["id"]
+    assert (await ranked(far, feed))[0] == liked["id"]
+    sentence = (await why(ada, liked))["sentence"]
+    assert "already liked" in sentence
+    assert "likeliest" not in sentence
+
+
+async def test_why_does_not_boast_of_a_weak_signal(server, advance_clock):
+    ada, loud = await server.people("ada loud")
+    await ada.follow(loud)
+    posts = [await loud.post() for _ in range(10)]
+    plain = "It is here because you follow @loud."
+    assert (await why(ada, posts[-1], feed="catch_up"))["sentence"].startswith(plain)
+    await ada.ok("PUT", WEIGHTS, engagement=0)
+    assert "it is recent" in (await why(ada, posts[-1]))["sentence"]
+    advance_clock(2 * clock.DAY)
+    assert (await why(ada, posts[-1]))["sentence"].startswith(plain)
+
+
+async def test_why_agrees_with_the_page_about_boosts(server):
+    ada, bob, cat, far = await server.people("ada bob cat far")
+    await ada.follow(bob, cat)
+    read, distant = await bob.post(), await far.post()
+    marker = await cat.act("reblog", distant)
+    await ada.do("markers", home={"last_read_id": marker["id"]})
+    repeat, unread = await cat.act("reblog", read), await bob.post()
+    assert await ranked(ada, CATCH_UP) == ids([unread, marker, read])
+    answers = [await why(ada, post, feed="catch_up") for post in (unread, repeat, read, distant)]
+    assert [answer["rank"] for answer in answers] == [1, None, None, None]
+    assert ["order of time" in answer["sentence"] for answer in answers[1:]] == [False, True, True]

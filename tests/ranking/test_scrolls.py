@@ -145,3 +145,21 @@ async def test_the_feeds_are_read_only_lists_beside_real_ones(server):
     for gone in (path, f"timelines/list/{lists[1]['id']}"):
         assert (await ada.call("GET", gone)).status_code == 404
     assert await ada.get(FOR_YOU) == []
+
+
+async def test_paging_down_from_a_poll_leads_into_the_scroll(town):
+    ada, _, (bob, _, _), _ = town
+    expected = await ranked(ada, limit=40)
+    news = ids([await bob.post() for _ in range(4)])[::-1]
+    await ada.server.settle()
+    for limit in (2, 3):
+        assert ids(await ada.scroll(FOR_YOU, since_id=expected[0], limit=limit)) == news + expected
+
+
+async def test_refreshing_one_feed_keeps_the_scroll_of_another(town, server):
+    ada, _, _, _ = town
+    expected = await ranked(ada, limit=40)
+    for _ in range(scrolls.PER_READER):
+        await ada.get(TOP, limit=1)
+    await server.restart()
+    assert await ranked(ada, max_id=expected[2], limit=40) == expected[3:]

@@ -16,6 +16,7 @@ from chirrup.ranking.scorers import (
     Scores,
     acclaim,
     blend,
+    novelty,
     preference,
     variety,
     worth_catching,
@@ -76,7 +77,7 @@ FEEDS: dict[FeedName, Pipeline] = {
         filters=_AS_IN_HOME,
         sources=(newest(160), from_friends(45, days=3), popular(35, days=3)),
         scorer=blend,
-        adjusters=(preference, variety),
+        adjusters=(preference, novelty, variety),
         size=240,
     ),
     "top": Pipeline(
@@ -95,7 +96,7 @@ FEEDS: dict[FeedName, Pipeline] = {
             from_friends(45, days=30),
         ),
         scorer=worth_catching,
-        adjusters=(preference, variety),
+        adjusters=(preference, novelty, variety),
         size=60,
     ),
 }

@@ -14,6 +14,7 @@ from chirrup.ranking.rows import Floats, popularity
 
 _RECENCY_HALF_LIFE = 6 * 60  # minutes
 _TOP_GRAVITY = 1.5
+_NOVELTY = np.array([1, 0.1], np.float32)  # of a post before and after the reader engages with it
 _REPEAT_PENALTY = 0.7  # for an author's third post, and once more for each after it
 _PENALTIES = (_REPEAT_PENALTY ** np.arange(-1, 64).clip(0)).astype(np.float32)
 
@@ -69,6 +70,11 @@ def worth_catching(posts: Candidates, predict: Predictor) -> Scores:
 def preference(posts: Candidates, scores: Scores) -> Floats:
     """More or less of the accounts that the reader asked for."""
     return posts.ties.nudge
+
+
+def novelty(posts: Candidates, scores: Scores) -> Floats:
+    """A like raises nearly every signal of its post, which would greet the reader at each visit."""
+    return _NOVELTY.take(posts.taste.has_engaged(posts.rows["subject"]))
 
 
 def variety(posts: Candidates, scores: Scores) -> Floats:

@@ -42,7 +42,16 @@ class Ties(NamedTuple):
 
 
 class Taste:
-    __slots__ = ("_authors", "_ties", "activity", "content", "has_friends", "peers", "weights")
+    __slots__ = (
+        "_authors",
+        "_posts",
+        "_ties",
+        "activity",
+        "content",
+        "has_friends",
+        "peers",
+        "weights",
+    )
 
     def __init__(
         self,
@@ -64,6 +73,7 @@ class Taste:
         self._ties = np.array([*ties, (0, 0, 0, 1)], np.float32).T.copy()
         count, mutual, closeness, _ = self._ties
         closeness += _MUTUAL_SHARE * mutual + (1 - _MUTUAL_SHARE) * count / (count + _HALF_CLOSE)
+        self._posts = np.array([*sorted(each.post_id for each in interactions), MAX_ID], np.int64)
         self.has_friends = bool(authors)
         self.activity = len(interactions)
         self.weights = weights
@@ -80,6 +90,9 @@ class Taste:
         places[self._authors.take(places) != authors] = -1
         ties = self._ties.take(places, 1)
         return Ties(ties[0], ties[1], ties[2], ties[3])
+
+    def has_engaged(self, post_ids: NDArray[np.int64]) -> NDArray[np.bool]:
+        return np.equal(self._posts.take(self._posts.searchsorted(post_ids)), post_ids)
 
     def friends(self, count: int) -> list[int]:
         """The closest, and those asked for."""

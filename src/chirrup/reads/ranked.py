@@ -1,7 +1,7 @@
 """Pages of ranked feeds: a frozen order, then every other post of the feed, newest first."""
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from functools import partial
 from typing import NamedTuple
 
@@ -102,7 +102,12 @@ class RankedFeed:
             return await self._go_on(scroll, order, len(order), place.after, limit)
         # Among the posts that polls have brought since.
         page = await self._older(Span(limit, max(above, scroll.ceiling - 1), place.after), order)
-        return _stretch(page, place.after)
+        if above or not page.is_last:
+            return _stretch(page, place.after)
+        rest = await self._go_on(scroll, order, 0, scroll.ceiling, limit - len(page.items))
+        return Stretch(
+            page.items + rest.posts, rest.next, max(page.cursors, default=rest.newer_than)
+        )
 
     async def newer(self, span: Span) -> Stretch:
         """What was written since the last ranking, as it came. A poll leaves the scroll alone."""
@@ -111,12 +116,16 @@ class RankedFeed:
         ranked = array("q", scroll.ranked if scroll else b"")
 
         def rule(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
-            return post.id not in ranked and belongs(viewer, post, original)
+            return post.id not in ranked and _belongs(viewer, post, original)
 
         page = await read_feed(
             self._scene, self._feed, rule, Span(span.limit, above, rising=span.rising)
         )
         return _stretch(page, page.cursors[0] if page.cursors else above)
+
+    def shown(self, ids: list[int]) -> Awaitable[list[PostView]]:
+        """Those of the posts that the feed holds, in the order given."""
+        return in_feed(self._scene, self._feed, _belongs, ids)
 
     async def _newest_scroll(self) -> Scroll | None:
         return await self._ranker.scrolls.newest(self._scene.viewer.id, self._name, self._app_id)
@@ -127,7 +136,7 @@ class RankedFeed:
         posts: list[PostView] = []
         while len(posts) < limit and start < len(order):
             end = start + (2 * (limit - len(posts)) if posts else limit)
-            posts += await in_feed(self._scene, self._feed, belongs, order[start:end].tolist())
+            posts += await self.shown(order[start:end].tolist())
             start = end
         if len(posts) < limit:
             page = await self._older(Span(limit - len(posts), 0, below), order)
@@ -139,16 +148,16 @@ class RankedFeed:
         return Stretch(posts, Place.in_scroll(scroll, posts[-1].id, oldest), scroll.ceiling - 1)
 
     async def _older(self, span: Span, ranked: Collection[int]) -> Page[PostView]:
-        scene, feed, shown = self._scene, self._feed, set(ranked)
+        passed = set(ranked)
 
         async def select(ids: list[int]) -> tuple[list[PostView], list[int]]:
-            posts = await in_feed(scene, feed, belongs, [id for id in ids if id not in shown])
+            posts = await self.shown([id for id in ids if id not in passed])
             return posts, [post.id for post in posts]
 
-        return await fill_page(span, partial(next_ids, scene.core, feed), int, select)
+        return await fill_page(span, partial(next_ids, self._scene.core, self._feed), int, select)
 
 
-def belongs(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
+def _belongs(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
     """What home shows of followed accounts, but for direct posts."""
     return (
         post.account_id in viewer.following

@@ -1,5 +1,7 @@
 """Why a post stands where it does, from the very numbers that a ranking gives it now."""
 
+from array import array
+
 from chirrup.core import Core
 from chirrup.model.entities.ranking import FeedChoices, Signal, Why
 from chirrup.model.ranking import FeedName
@@ -7,38 +9,43 @@ from chirrup.model.viewer import Viewer
 from chirrup.ranking.feature_store import READERS
 from chirrup.ranking.ranker import Ranking, ranker_of
 from chirrup.reads.accounts import ACCOUNTS
-from chirrup.reads.ranked import belongs
+from chirrup.reads.ranked import RankedFeed
 from chirrup.reads.scene import Scene
+from chirrup.store import marks
 
+# Each with the least value at which it is true: a weak signal can still have the largest share.
 _REASONS = {
-    "engagement": "you seem likely to like, answer or boost it",
-    "recency": "it is recent",
-    "closeness": "you are close to {name}",
-    "content": "it is like posts that you have engaged with",
-    "quality": "posts by {name} usually do well",
-    "likes": "of its likes",
-    "boosts": "of its boosts",
-    "followers": "of how many follow {name}",
-    "rarity": "{name} does not post often",
-    "popularity": "others have engaged with it",
+    "engagement": (0.5, "it is among those that you are likeliest to like, answer or boost"),
+    "recency": (0.25, "it is recent"),
+    "closeness": (0.3, "you are close to {name}"),
+    "content": (0.2, "it is like posts that you have engaged with"),
+    "quality": (0.4, "posts by {name} usually do well"),
+    "likes": (0, "of its likes"),
+    "boosts": (0, "of its boosts"),
+    "followers": (0, "of how many follow {name}"),
+    "rarity": (0.3, "{name} does not post often"),
+    "popularity": (0, "it has been liked, boosted or answered"),
 }
 _WORTH_NAMING = 0.2
 
 
 async def why(scene: Scene, id: int, feed: FeedName) -> Why:
     """`id` is that of the feed's item, or of the post that the item boosts."""
-    post = await scene.one(id)
-    if ranking := await ranker_of(scene.core).rank(scene.viewer, feed):
-        rows = ranking.posts.rows.take(ranking.order)
-        for place in ((rows["id"] == id) | (rows["subject"] == id)).nonzero()[0].tolist():
-            if shown := await scene.visible([rows["id"].item(place)], belongs):
-                name = f"@{scene.accounts[shown[0].account_id].username}"
-                # Posts that the reader may not see take no place.
-                ahead = await scene.visible(rows["id"][:place].tolist(), belongs)
-                return _explained(feed, ranking, ranking.order.item(place), len(ahead) + 1, name)
-    if await scene.visible([post.id], belongs):
-        return Why(feed, "It is not ranked at the moment, so it is shown in order of time.")
-    return Why(feed, "It is not part of this feed.")
+    await scene.one(id)
+    core, viewer = scene.core, scene.viewer
+    shown = RankedFeed(scene, feed, None).shown
+    boosts = await marks.boosts_among(core.db, [id], viewer.home_authors.ids.tolist())
+    if not (items := await shown([id, *(boost_id for _, boost_id in boosts)])):
+        return Why(feed, "It is not part of this feed.")
+    if ranking := await ranker_of(core).rank(viewer, feed):
+        order = array("q", ranking.ids()).tolist()
+        for item in items:
+            if item.id in order:
+                place = order.index(item.id)
+                rank = 1 + len(await shown(order[:place]))  # what is not shown takes no place
+                name = f"@{scene.accounts[item.account_id].username}"
+                return _explained(feed, ranking, ranking.order.item(place), rank, name)
+    return Why(feed, "It is not ranked at the moment, so it is shown in order of time.")
 
 
 def _explained(feed: FeedName, ranking: Ranking, index: int, rank: int, name: str) -> Why:
@@ -57,10 +64,19 @@ def _explained(feed: FeedName, ranking: Ranking, index: int, rank: int, name: st
 
 
 def _sentence(signals: list[Signal], factors: dict[str, float]) -> str:
-    reasons = [_REASONS[each.name] for each in signals[:2] if each.share >= _WORTH_NAMING]
+    has_engaged = factors.get("novelty", 1) < 1
+    reasons = [
+        _REASONS[each.name][1]
+        for each in signals
+        if each.share >= _WORTH_NAMING
+        and each.value >= _REASONS[each.name][0]
+        and not (has_engaged and each.name == "engagement")
+    ][:2]
     sentences = [f"It is here because {', and because '.join(reasons or ['you follow {name}'])}."]
     if (preference := factors["preference"]) != 1:
         sentences.append(f"You asked for {'more' if preference > 1 else 'less'} of {{name}}.")
+    if has_engaged:
+        sentences.append("It is lower because you have already liked, answered or boosted it.")
     if factors.get("variety", 1) < 1:
         sentences.append("It is lower because other posts by {name} come first.")
     return " ".join(sentences)

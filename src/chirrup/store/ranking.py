@@ -45,17 +45,17 @@ async def save_nudge(tx: Transaction, account_id: int, target_id: int, nudge: Nu
 
 
 async def add_scrolls(tx: Transaction, scrolls: Sequence[Scroll], kept: int) -> None:
-    """Each of their readers is left with the newest few."""
+    """Each of their readers is left with the newest few of each feed."""
     await tx.execute_many(
         f"""INSERT INTO scrolls ({SCROLLS.columns}) VALUES ($1, $2, $3, $4, $5, $6)
         ON CONFLICT DO NOTHING""",
         map(msgspec.structs.astuple, scrolls),
     )
     await tx.execute_many(
-        """DELETE FROM scrolls WHERE account_id = $1 AND began <= (
-            SELECT began FROM scrolls WHERE account_id = $1
-            ORDER BY began DESC LIMIT 1 OFFSET $2)""",
-        [(id, kept) for id in sorted({scroll.account_id for scroll in scrolls})],
+        """DELETE FROM scrolls WHERE account_id = $1 AND feed = $2 AND began <= (
+            SELECT began FROM scrolls WHERE account_id = $1 AND feed = $2
+            ORDER BY began DESC LIMIT 1 OFFSET $3)""",
+        sorted({(scroll.account_id, scroll.feed, kept) for scroll in scrolls}),
     )
 
 

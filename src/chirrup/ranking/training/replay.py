@@ -128,12 +128,16 @@ class _Past:
         return Taste(reader, interactions, engagers, mutuals, {}, Weights())
 
     def _unread(self, reader: int) -> Iterator[int]:
-        """Newest first, and each subject once."""
+        """Newest first, each subject once, and without the replies that home leaves out."""
         seen = {each.post_id for each in self._interactions[reader]}
         places: Iterator[int] = reversed(range(len(self._posts)))
         if (following := self._history.following) is not None:
-            followed = [self._by_author.get(id, []) for id in following.get(reader, ())]
-            places = merge(*map(reversed, followed), reverse=True)
+            followed = following.get(reader, ())
+            known = {0, reader, *followed}
+            places = merge(
+                *(reversed(self._by_author.get(id, [])) for id in followed), reverse=True
+            )
+            places = (place for place in places if self._posts[place].answers in known)
         for place in places:
             post = self._posts[place]
             if post.author != reader and post.subject not in seen:
