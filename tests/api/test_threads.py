@@ -70,3 +70,17 @@ async def test_the_author_chooses_who_may_reply(server, policy, allowed):
     for person in people:
         answer = await person.call("POST", "statuses", status="Hi", in_reply_to_id=status["id"])
         assert answer.status_code == (200 if person.name in allowed.split() else 403), person.name
+
+
+async def test_deleted_and_hidden_replies_do_not_crowd_out_the_others(server, monkeypatch):
+    monkeypatch.setattr(threads, "MAX_DESCENDANTS", 3)
+    ada, bob, cy = await server.people("ada bob cy")
+    root = await ada.post()
+    for _ in range(3):
+        await bob.delete(await bob.reply(root))
+        await bob.reply(root, visibility="direct")
+    replies = [await cy.reply(root) for _ in range(4)]
+
+    context = await ada.get(f"statuses/{root['id']}/context")
+
+    assert ids(context["descendants"]) == ids(replies[:3])

@@ -13,15 +13,21 @@ MAX_DESCENDANTS = 500
 
 async def thread_around(scene: Scene, post: PostView) -> tuple[list[PostView], list[PostView]]:
     """Ancestors from the top down, then descendants in reading order."""
-    db = scene.core.db
-    above = await store.ancestors(db, post.id, MAX_ANCESTORS) if post.reply_to_id else []
-    below = _depth_first(post.id, await store.descendants(db, post.id, MAX_DESCENDANTS))
-    shown = await scene.visible([*reversed(above), *below], is_welcome)
-    ancestor_ids = set(above)
-    return (
-        [post for post in shown if post.id in ancestor_ids],
-        [post for post in shown if post.id not in ancestor_ids],
-    )
+    above = await store.ancestors(scene.core.db, post.id, MAX_ANCESTORS) if post.reply_to_id else []
+    ancestors = await scene.visible(above[::-1], is_welcome) if above else []
+    return ancestors, await _descendants(scene, post.id)
+
+
+async def _descendants(scene: Scene, post_id: int) -> list[PostView]:
+    """Looks further if most are deleted or hidden, so that those cannot crowd out the others."""
+    for times in (1, 2, 4, 8):
+        limit = times * MAX_DESCENDANTS
+        edges = await store.descendants(scene.core.db, post_id, limit)
+        shown = await scene.visible([id for id, _ in edges], is_welcome)
+        if len(edges) < limit or 2 * len(shown) >= MAX_DESCENDANTS:
+            break
+    kept = {post.id: post for post in shown[:MAX_DESCENDANTS]}
+    return [kept[id] for id in _depth_first(post_id, edges) if id in kept]
 
 
 def _depth_first(root_id: int, edges: list[tuple[int, int]]) -> list[int]:
