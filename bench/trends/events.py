@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from bench.network import _rows
+from bench.network import data_rows
 from chirrup.model import clock
 
 _BURST_SPAN = 15 * clock.MINUTE
@@ -23,10 +23,10 @@ class Event(NamedTuple):
 
 
 def events():
-    kinds = {row[0]: row[3] for row in _rows("trends_crisislex/t26_events.tsv.gz")}
+    kinds = {row[0]: row[3] for row in data_rows("trends_crisislex/t26_events.tsv.gz")}
     for collection in ("t6", "t26"):
         streams = defaultdict(list)
-        for at, name, on_topic, text in _rows(f"trends_crisislex/{collection}_stream.tsv.gz"):
+        for at, name, on_topic, text in data_rows(f"trends_crisislex/{collection}_stream.tsv.gz"):
             streams[name].append((int(at) * clock.SECOND, on_topic == "1", text))
         for name, posts in sorted(streams.items()):
             is_sudden = name in _SUDDEN_IN_T6 or kinds.get(name) == "Instantaneous"

@@ -30,7 +30,7 @@ _STEPS_PER_WINDOW = 250  # rankings while nothing happens: one in 3.6 s, if the 
 _PRUNED_AT_ONCE = 2000
 
 
-@consumer(CONSUMER, rest_seconds=1, batch=2000)
+@consumer(CONSUMER, rest_seconds=1, batch=5000)
 async def count_uses(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
     tags: list[Use] = []
     reactions: list[Use] = []
@@ -44,7 +44,7 @@ async def count_uses(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
                 if event.mark in REACTIONS and event.account_id != event.author_id:
                     reactions.append((event.post_id, event.account_id, entry.id))
             elif type(event) is Posted:
-                if event.visibility is _PUBLIC:
+                if event.visibility == _PUBLIC:
                     for tag in event.tags:
                         tags.append((tag, event.account_id, event.post_id))
                     if event.has_link:
