@@ -23,6 +23,7 @@ from chirrup.reads.scene import Scene
 from chirrup.reads.viewers import VIEWERS
 
 _LONGEST_REMEMBERED_QUERY = 200
+_SLOW_BODY_SECONDS = 0.02
 # Safe for any origin, because the API reads no cookies.
 CORS_HEADERS = (
     ("access-control-allow-origin", "*"),
@@ -80,7 +81,7 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
             raise NotFound
         if params_type is not None:
             if has_body:
-                arguments["params"] = convert(await read_parameters(request), params_type)
+                arguments["params"] = await _body_params(call, params_type)
             else:
                 arguments["params"] = _query_params(request.query_string, params_type)
         response.set_headers(_HEADERS)
@@ -96,8 +97,19 @@ async def _handle_with_files(
     handler: Handler, params_type: type[Params], files: frozenset[str], call: Call, **fields: Any
 ) -> Any:
     async with aclosing(Spool(call.core.settings, files)) as spool:
-        params = convert(await read_parameters(call.request, spool), params_type)
+        params = await _body_params(call, params_type, spool)
         return await handler(call, params, **fields)
+
+
+async def _body_params(call: Call, params_type: type[Params], spool: Spool | None = None) -> Params:
+    """The sender decides when a body ends, and may have been blocked or logged out by then."""
+    started = perf_counter()
+    values = await read_parameters(call.request, spool)
+    if perf_counter() - started > _SLOW_BODY_SECONDS:
+        await call.core.freshness.before_read()
+        if call.bearer and (token := bearer_token(call.request)):
+            call.bearer, call.viewer = await authenticate(call.core, token)
+    return convert(values, params_type)
 
 
 def bearer_token(request: Request) -> str | None:

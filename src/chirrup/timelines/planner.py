@@ -179,7 +179,7 @@ async def _from_sql(core: Core, feed: Feed, span: Span) -> list[int]:
 async def _distinct(core: Core, stream: Stream, keys: Sequence[CacheKey], span: Span) -> set[int]:
     """One post can be in several of a stream's keys, and would take up several rows."""
     # An edit can add an old post to a tag's stream, but never to an author's.
-    is_settled = stream is AUTHOR and time_of(span.below) < clock.now() - _SETTLED
+    is_settled = stream.windows is AUTHOR.windows and time_of(span.below) < clock.now() - _SETTLED
     db = core.db.replica if is_settled else core.db
     found: set[int] = set()
     while True:

@@ -1,6 +1,7 @@
 """Reads the log, keeping its newest entries so that each is decoded at most once."""
 
 from bisect import bisect_right
+from typing import Any
 
 import apsw
 
@@ -47,5 +48,5 @@ class LogTail:
 
     def _stored(self, after: int, limit: int) -> list[tuple[Position, Entry]]:
         sql = "SELECT id, body FROM events WHERE id > ? ORDER BY id LIMIT ?"
-        rows = self._cursor.execute(sql, (after, limit)).fetchall()
+        rows: list[Any] = self._cursor.execute(sql, (after, limit)).fetchall()
         return [(Position(0, id), Entry.decode(id, body)) for id, body in rows] if rows else []
