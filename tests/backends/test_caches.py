@@ -98,6 +98,19 @@ async def test_deliveries_go_to_windows_that_exist_or_are_being_built(server):
     assert found == [[1, 2], [1, 2], [1]]
 
 
+async def test_a_reader_who_comes_while_a_window_is_built_sees_what_was_delivered(server):
+    source = Source("stream", Window, building=[1])
+    slow = await source.slow_read(server, "building")
+    source.rows["building"].append(2)
+    await server.core.caches.deliver([Delivery(source.cached, ["building"], 2)])
+    later = asyncio.create_task(source.read(server, "building"))
+    await asyncio.sleep(0.1)
+    source.gate.set()
+    await slow
+    assert list((await later).ids) == [1, 2]
+    assert list((await source.read(server, "building")).ids) == [1, 2]
+
+
 async def test_a_window_holds_every_id_above_its_floor(start_server):
     """Whatever the order of deliveries, and however often each comes."""
     chance = random.Random(1)

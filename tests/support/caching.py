@@ -1,6 +1,7 @@
 """Caches over a dictionary in place of SQL, and a look inside the Valkey backend."""
 
 import asyncio
+from copy import copy
 
 from chirrup.backends.caches import Cached
 from chirrup.model.events.posts import Posted
@@ -20,7 +21,7 @@ class Source:
         self.cached = Cached(name, value_type, self._load, megabytes=1, weigh=lambda _: 100)
 
     async def _load(self, core, keys):
-        found = {key: self.rows[key] for key in keys if key in self.rows}
+        found = {key: copy(self.rows[key]) for key in keys if key in self.rows}
         self.loads.append(sorted(keys))
         await self.gate.wait()
         if self.cached.value_type is Window:

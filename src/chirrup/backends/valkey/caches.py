@@ -114,7 +114,7 @@ class ValkeyCaches:
                 else:
                     awaited.append(slot)
             if leased:
-                # While a lease stands the key has not changed, so any load under it will do.
+                # While a lease reads the same the key has not changed, so any load will do.
                 load = partial(self._load, shelf, shards, core)
                 loaded = await shelf.flights.load(list(dict.fromkeys(leased)), load, _keep_nothing)
                 found.update((key, value) for (key, _), value in loaded.items())
@@ -176,7 +176,8 @@ class ValkeyCaches:
         fills: list[Awaitable[object]] = []
         flavour = self._library.flavour
         for index, slots in _by_shard(leases, len(shards)).items():
-            blobs = [b"".join([leases[slot] for slot in slots]), packing.fill_version()]
+            heads = b"".join([leases[slot][: packing.LEASE_BYTES] for slot in slots])
+            blobs = [heads, packing.fill_version()]
             blobs += [shelf.pack(slot.key, values.get(slot.key), flavour) for slot in slots]
             fills.append(shards[index].call("fill", [slot.name for slot in slots], blobs=blobs))
         await writing.together(fills)

@@ -20,6 +20,7 @@ from chirrup.model.events.base import CacheKey
 from chirrup.model.windows import Window
 
 ENTRY_BYTES = 12
+LEASE_BYTES = 13
 UNKNOWN = b"?" * ENTRY_BYTES  # the version of a value that is not held
 _ID = np.dtype("<i8")
 _ENTRY = np.dtype([("id", _ID), ("nonce", "V4")])

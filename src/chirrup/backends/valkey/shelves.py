@@ -25,7 +25,7 @@ class Slot(msgspec.Struct, eq=False, gc=False):
     good_until: float = 0.0  # it answers requests that began before this
     needs: Sequence[tuple[str, CacheKey]] = ()
     weight: int = _SLOT_BYTES
-    lease: bytes = b""  # on the key in Valkey, if that held no value when last asked
+    lease: bytes = b""  # and the last entry behind it, if the key held no value when last asked
     lease_good_until: float = 0.0  # what a value loaded under that lease is good until
     hot_until: float = 0.0
 

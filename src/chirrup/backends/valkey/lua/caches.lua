@@ -19,7 +19,8 @@ function ops.read(names, wanted, hot, hold, flavour, blobs)
     local list = call('LRANGE', space .. name, '0', '-1')
     local head = list[1]
     if not head then return nil end
-    if head:byte() == LEASE then return { head } end
+    -- A delivery changes how a lease reads, so that later readers join no load from before it.
+    if head:byte() == LEASE then return { list[2] and head .. list[#list] or head } end
     if head:byte() ~= WINDOW and sub(head, 2, 9) ~= flavour then return nil end
     call('EXPIRE', space .. name, lifetime(head))
     return { head, table.concat(list, '', 2) }
