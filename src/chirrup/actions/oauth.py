@@ -103,6 +103,7 @@ async def revoke_token(core: Core, app: App, secret: str) -> None:
                 raise Forbidden("You are not authorized to revoke this token")
             await store.delete_token(tx, token_digest)
             note_revoked(tx, token_digest)
+        tx.expire(BEARERS, token_digest)  # a first try may have failed after its commit
 
     await core.write(0, work)
 

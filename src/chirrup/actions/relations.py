@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from chirrup.actions.ties import check_other, tie, undo, untie, write_pair
+from chirrup.actions.ties import check_other, refresh_pair, tie, undo, untie, write_pair
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
@@ -27,6 +27,8 @@ async def block(core: Core, account_id: int, target_id: int) -> None:
             for kind in (Tie.FOLLOW, Tie.REQUEST):
                 await untie(tx, account_id, kind, target_id)
                 await untie(tx, target_id, kind, account_id)
+        else:
+            refresh_pair(tx, account_id, target_id)
 
     await write_pair(core, account_id, target_id, work)
 

@@ -54,12 +54,21 @@ async def undo(core: Core, account_id: int, other_id: int, links: Sequence[Link]
     """Also if the other is no longer active. With nothing to undo, it is then not found."""
 
     async def work(tx: Transaction) -> bool:
-        return any([await untie(tx, *link) for link in links])
+        is_changed = any([await untie(tx, *link) for link in links])
+        if not is_changed:
+            refresh_pair(tx, account_id, other_id)
+        return is_changed
 
     if not await write_pair(core, account_id, other_id, work) and not await core.load_one(
         ACCOUNTS, other_id
     ):
         raise NotFound
+
+
+def refresh_pair(tx: Transaction, account_id: int, other_id: int) -> None:
+    """For a repeat that finds nothing to do: the first try may have failed after its commit."""
+    tx.expire(VIEWERS, account_id)
+    tx.expire(VIEWERS, other_id)
 
 
 async def check_other(core: Core, account_id: int, target_id: int, verb: str) -> None:
