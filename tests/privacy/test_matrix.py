@@ -1,5 +1,6 @@
 """Every visibility, by every relation, by every route in the route table."""
 
+import asyncio
 import re
 from collections import defaultdict
 from contextlib import AsyncExitStack
@@ -75,7 +76,8 @@ def test_routes_said_to_be_without_posts_have_no_room_for_one():
 async def test_no_route_finds_a_hidden_post(world):
     async def sweep():
         shown = defaultdict(set)
-        for relation, reader in world.readers.items():
+
+        async def try_every_door(relation, reader):
             for name, door in FINDING_POSTS.items():
                 for response in await knock(world, name, door, reader):
                     assert response.status_code in (200, 401, 404), (name, response.text)
@@ -84,6 +86,9 @@ async def test_no_route_finds_a_hidden_post(world):
                 if name.startswith("GET") and "{" not in name:
                     response = await reader.person.call(*name.split())
                     assert not kinds_shown(response.text), name
+
+        # All at once: in a cluster, each of these thousands of requests waits for other processes.
+        await asyncio.gather(*(try_every_door(*each) for each in world.readers.items()))
         return shown
 
     def check(shown):
@@ -108,8 +113,9 @@ async def test_a_hidden_post_answers_as_a_missing_one(world):
     await world.break_ties()
     own_view = await world.as_the_author_sees_them()
     different = {}
-    for name, door in TAKING_A_POST.items():
-        for relation, reader in world.readers.items():
+
+    async def try_every_door(relation, reader):
+        for name, door in TAKING_A_POST.items():
             hidden = set(KINDS) - may_see(name, relation)
             missing = _outcomes(await knock(world, name, door, reader, MISSING))
             for kind in hidden:
@@ -117,6 +123,8 @@ async def test_a_hidden_post_answers_as_a_missing_one(world):
                     answers = _outcomes(await knock(world, name, door, reader, id))
                     if answers != missing:
                         different[name, relation, kind] = answers
+
+    await asyncio.gather(*(try_every_door(*each) for each in world.readers.items()))
     assert different == {}
     assert await world.as_the_author_sees_them() == own_view
 

@@ -108,7 +108,9 @@ class World:
     async def post(self, kind):
         alice, word = self.alice, secret(kind)
         visibility = "public" if kind == "deleted" else kind
-        text = f"{word} keyword{kind} #topic {LINK} @mentioned @blocked @screening @screening_blocked"
+        text = (
+            f"{word} keyword{kind} #topic {LINK} @mentioned @blocked @screening @screening_blocked"
+        )
         content = {"spoiler_text": word, "poll": {"options": [word, "no"], "expires_in": 3600}}
         post = await alice.reply(self.root, text, visibility=visibility, **content)
         self.posts[kind] = post
