@@ -46,7 +46,7 @@ services:
   valkey:
     image: valkey/valkey:8
     restart: unless-stopped
-    command: [valkey-server, --save, ""]
+    command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, allkeys-lru]
     healthcheck:
       test: [CMD, valkey-cli, ping]
       interval: 2s

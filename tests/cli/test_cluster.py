@@ -4,6 +4,7 @@ import importlib.util
 import httpx
 import pytest
 
+from bench.services.valkey import Valkey
 from chirrup.cli.database import opened_database
 from chirrup.cli.moving import move_into_cluster
 from chirrup.model.errors import Conflict, Invalid, Refusal
@@ -11,6 +12,7 @@ from chirrup.model.settings import Settings
 from chirrup.worker.lag import oldest_unhandled
 from tests.support.process import Process, chirrup
 from tests.support.server import Server
+from tests.support.waiting import until
 
 DATABASE, VALKEY = "postgresql://127.0.0.1/chirrup", "redis://127.0.0.1"
 
@@ -67,6 +69,17 @@ def test_a_worker_serves_metrics_and_stops_cleanly(new_cluster_store):
     assert worker.process.returncode == 0
     assert worker.output().endswith("This worker has stopped\n")
     assert "Traceback" not in worker.output()
+
+
+async def test_a_worker_reports_an_open_breaker(new_cluster_store):
+    with Valkey() as node:
+        settings = new_cluster_store() | {"valkey_url": node.url}
+        with Process(settings, command="worker") as worker:
+            node.kill()
+            await until(
+                lambda: "chirrup_breaker_open 1" in httpx.get(f"{worker.url}/metrics").text,
+                "the worker says so",
+            )
 
 
 async def test_the_log_commands_name_each_consumer(server):

@@ -68,7 +68,10 @@ async def test_warnings_and_poll_options_are_searched(server):
 async def test_alt_text_is_searched_and_follows_edits(server):
     ada = await server.person("ada")
     upload = await ada.request(
-        "POST", "/api/v2/media", files={"file": ("a.gif", PIXEL_GIF)}, data={"description": "two herons"}
+        "POST",
+        "/api/v2/media",
+        files={"file": ("a.gif", PIXEL_GIF)},
+        data={"description": "two herons"},
     )
     id = upload.json()["id"]
     post = await ada.post("look", media_ids=[id])

@@ -13,9 +13,8 @@ from chirrup.cli.wiring import deployed
 from chirrup.core import Core
 from chirrup.model.settings import Settings
 from chirrup.web.app import add_web
-from chirrup.worker.runner import repeating
+from chirrup.worker.runner import repeating, reporting
 
-_REPORT_SECONDS = 5
 _LONGEST_QUERY_SECONDS = 10
 _ALLOCATIONS_PER_COLLECTION = 20_000  # requests make almost no cycles, so look for them rarely
 
@@ -43,14 +42,10 @@ class _Lifespan:
 
     async def process_startup(self, scope: Any, event: Any) -> None:
         core, _, steps = await self._stack.enter_async_context(deployed(self._settings))
-
-        async def report() -> None:
-            core.caches.report()
-
         core.db.limit_queries(_LONGEST_QUERY_SECONDS)
         add_doors(self._app, core)
         end_streams_on_signal(core)
-        await self._stack.enter_async_context(repeating([*steps, (_REPORT_SECONDS, report)]))
+        await self._stack.enter_async_context(repeating([*steps, reporting(core)]))
         self._app._router.find("/")  # compiles the routes, or the first request would wait for it
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

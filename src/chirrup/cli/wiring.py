@@ -51,7 +51,7 @@ async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
         opened_postgres(settings) as db,
         opened_valkey(
             settings,
-            EpochLedger(db, db.identity),
+            EpochLedger(db.column_at_once, db.identity),
             partial(newest_posts, db),
             {VIEWERS.name: with_viewer},
         ) as valkey,

@@ -14,7 +14,7 @@ from chirrup.cli.search_index import search_advice
 from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import Settings
-from chirrup.worker.runner import repeating
+from chirrup.worker.runner import repeating, reporting
 
 _QUERY_SECONDS = 300  # jobs run long queries, but a database that hangs must not be waited for
 
@@ -39,7 +39,8 @@ async def _work_until_stopped(settings: Settings, host: str, port: int | None) -
         deployment.core.db.limit_queries(_QUERY_SECONDS)
         if port:
             prometheus_client.start_http_server(port, host)
-        async with repeating([*deployment.worker.steps(), *deployment.serving_steps]):
+        steps = [*deployment.worker.steps(), *deployment.serving_steps, reporting(deployment.core)]
+        async with repeating(steps):
             gc.freeze()
             names = ", ".join(consumer.name for consumer in deployment.worker.consumers)
             print(f"This worker is running: {names}", flush=True)

@@ -64,7 +64,9 @@ async def count_uses(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
 
     links = []
     if with_links or edited:  # the log holds no text
-        for id, account_id, text in await shared_links.public_texts(core.db, [*with_links, *edited]):
+        for id, account_id, text in await shared_links.public_texts(
+            core.db, [*with_links, *edited]
+        ):
             links += [(link_id, account_id, id) for link_id in links_in(text)]
             if id in edited:
                 tags += [(tag, account_id, id) for tag in tags_in(find_entities(text))]

@@ -18,6 +18,7 @@ class Backpressure:
     async def adjust(self) -> None:
         """The threshold halves for each full minute of lag, and stays there until that clears."""
         lag = await lag_seconds(self._core.db, self._consumer)
+        metrics.CONSUMER_LAG.labels(self._consumer).set(lag)  # also when no worker is left to tell
         minutes = int(lag // _LAGGING_SECONDS)
         self._halvings = 0 if lag < _CLEARED_SECONDS else max(self._halvings, minutes)
         # Not to 0, at which readers would stop using their inboxes.

@@ -125,6 +125,15 @@ class Worker:
                 await job.run(self._core)
 
 
+def reporting(core: Core) -> tuple[float, Step]:
+    """The step that keeps the caches' metrics up to date."""
+
+    async def report() -> None:
+        core.caches.report()
+
+    return _REPORT_SECONDS, report
+
+
 @asynccontextmanager
 async def repeating(steps: Sequence[tuple[float, Step]]) -> AsyncIterator[None]:
     tasks = [asyncio.create_task(_repeat(seconds, step)) for seconds, step in steps]

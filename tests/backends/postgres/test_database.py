@@ -1,10 +1,13 @@
 import asyncio
+import socket
 from contextlib import AsyncExitStack
 
 import pytest
 
-from chirrup.backends.postgres import lease, pool
+from bench.services.service import HOST
+from chirrup.backends.postgres import connection, lease, pool
 from chirrup.backends.postgres.log import PARTS
+from chirrup.backends.valkey.trust import LEASE_SECONDS
 from chirrup.cli.database import opened_postgres
 from chirrup.model.errors import Invalid, Unavailable
 from chirrup.model.events.base import Reset
@@ -12,6 +15,7 @@ from chirrup.model.ids import time_of
 from chirrup.model.settings import Settings
 from chirrup.store.log import START
 from chirrup.store.schema import CURRENT_VERSION
+from tests.support.caching import Source
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.cluster
@@ -247,6 +251,54 @@ async def test_a_query_that_takes_too_long_is_refused_and_stopped(connect):
         )
 
     await until(is_stopped, "the query is cancelled")
+
+
+async def test_a_candidate_that_hangs_is_passed_over(connect, postgres, monkeypatch):
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 1)
+    with socket.create_server((HOST, 0)) as silent:
+        hosts = f"{HOST}:{silent.getsockname()[1]},{HOST}:{postgres.port}"
+        url = postgres.create_database("promoted").replace(f"{HOST}:{postgres.port}", hosts)
+
+        db = await connect(database_url=f"{url}?target_session_attrs=primary")
+
+        assert await db.column("SELECT current_database()") == ["promoted"]
+
+
+async def test_having_no_candidate_in_the_right_role_is_an_outage(postgres):
+    with pytest.raises(Unavailable):
+        await connection.connect(f"{postgres.url_of('postgres')}?target_session_attrs=standby")
+
+
+async def test_writes_share_one_wait_for_a_database_that_hangs(connect, monkeypatch):
+    db, tries = await connect(), []
+
+    async def hang(sql, *values):
+        tries.append(sql)
+        await asyncio.sleep(0.01)
+        raise Unavailable("no answer")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(db._session, "column", hang)
+        writes = [db.write(0, new_id) for _ in range(20)]
+        outcomes = await asyncio.gather(*writes, return_exceptions=True)
+
+    assert {type(each) for each in outcomes} == {Unavailable}
+    assert len(tries) == 1
+    assert await db.write(0, new_id)
+
+
+async def test_cached_reads_and_their_upkeep_need_no_pooled_connection(start_server, monkeypatch):
+    monkeypatch.setattr(pool, "WAIT_SECONDS", 0.1)
+    server = await start_server(database_connections=1)
+    server.core.db.limit_queries(30)
+    source = Source(a="cached")
+    await source.read(server, "a")
+
+    async def hog(tx):
+        await asyncio.sleep(LEASE_SECONDS + 0.1)
+        assert await source.read(server, "a") == "cached"
+
+    await server.core.db.write(0, hog)
 
 
 async def test_a_storm_of_likes_ends_at_the_exact_count(start_server):

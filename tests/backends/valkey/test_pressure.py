@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from chirrup import metrics
 from chirrup.model import clock
 from chirrup.worker.backpressure import Backpressure
 from tests.support.server import ids
@@ -26,6 +27,8 @@ async def test_the_threshold_halves_until_the_lag_clears(start_server, advance_c
         await backpressure.adjust()
         assert server.core.celebrity_threshold == threshold
         posts.append(await alice.post())
+    lag = metrics.REGISTRY.get_sample_value("chirrup_consumer_lag_seconds", {"consumer": "windows"})
+    assert lag > 721
     await server.settle()
     await backpressure.adjust()
     assert server.core.celebrity_threshold == 4

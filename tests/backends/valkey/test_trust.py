@@ -97,6 +97,17 @@ async def test_a_server_starts_and_works_without_valkey(start_server, node):
     assert heard == [Reset()]
 
 
+async def test_a_node_that_refuses_writes_does_not_fill_up_with_scripts(start_server, node):
+    node.call("CONFIG SET maxmemory 1")
+    server = await start_server()
+    for _ in range(3):
+        await server.core.caches._trust.tend()
+    assert "number_of_cached_scripts:0" in node.call("INFO memory")
+
+    node.call("CONFIG SET maxmemory 0")
+    await until_cached(server)
+
+
 async def test_listeners_are_told_of_an_update_that_they_missed(server, node):
     heard = []
     await server.core.live.listen(heard.extend)

@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 import logging
+import re
 import time
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import asyncpg
 
@@ -13,6 +14,7 @@ from chirrup.model.errors import Invalid, Unavailable
 
 _CONNECT_SECONDS = 3
 _REPEAT_SECONDS = 10  # how often the log tells of one failure
+_AROUND_HOSTS = re.compile(r"(.*?//(?:[^/?]*@)?)([^/?]*)(.*)")
 _SETTINGS = {
     "application_name": "chirrup",
     "default_transaction_isolation": "read committed",
@@ -32,7 +34,7 @@ LOST = (
     asyncpg.InsufficientResourcesError,
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.ReadOnlySQLTransactionError,  # after a failover, the old primary
-    asyncpg.InternalClientError,  # the server's farewell arrived between two queries
+    asyncpg.InternalClientError,  # a farewell between two queries, or no host in the right role
 )
 _UNSTORABLE = (asyncpg.CharacterNotInRepertoireError, asyncpg.ProgramLimitExceededError)
 
@@ -44,6 +46,25 @@ class Connection(asyncpg.Connection):
 
 
 async def connect(url: str, settings: Mapping[str, str] = {}) -> Connection:
+    """Each host has its own time: the driver would spend it all on the first, if that hangs."""
+    candidates = _candidates(url)
+    for candidate in list(candidates):
+        try:
+            return await _connect(candidate, settings)
+        except Unreachable as error:
+            failure = error
+            candidates.sort(key=candidate.__eq__)  # try it last from now on
+    raise failure
+
+
+@cache
+def _candidates(url: str) -> list[str]:
+    """A URL for each host that this one names."""
+    start, hosts, rest = _AROUND_HOSTS.findall(url)[0]
+    return [f"{start}{host}{rest}" for host in hosts.split(",")]
+
+
+async def _connect(url: str, settings: Mapping[str, str]) -> Connection:
     try:
         connection = await asyncpg.connect(
             url,
@@ -56,7 +77,7 @@ async def connect(url: str, settings: Mapping[str, str] = {}) -> Connection:
         await connection.set_type_codec(
             "numeric", schema="pg_catalog", encoder=str, decoder=_number, format="text"
         )
-    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
+    except (*LOST, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
         raise Unreachable(error) from error
     return connection
 

@@ -64,6 +64,10 @@ class PostgresDatabase:
     async def column(self, sql: str, *values: object) -> list[Any]:
         return await self._pool.column(sql, *values)
 
+    async def column_at_once(self, sql: str, *values: object) -> list[Any]:
+        """For a short statement that must not queue behind requests. It commits by itself."""
+        return await self._session.column(sql, *values)
+
     async def has_table(self, name: str) -> bool:
         return await self.column("SELECT to_regclass($1) IS NOT NULL", name) == [True]
 

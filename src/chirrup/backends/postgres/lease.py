@@ -32,7 +32,7 @@ _ATTEMPTS = 100  # each loss means that another process got a number
 class Lease:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._renewing = asyncio.Lock()
+        self._renewal: asyncio.Task[None] | None = None
         self._holder = 0
         self._reserved_until = 0
         self.ids = Snowflakes(0)  # replaced whenever the number changes
@@ -48,19 +48,26 @@ class Lease:
         return ids is self.ids
 
     async def renew(self) -> None:
-        async with self._renewing:
-            if self.is_due:
-                until = self._moment() + SPAN
-                if not await self._session.column(_MOVE_END, self._holder, until):
-                    await self._take(until)
-                self._reserved_until = until
+        """All who ask share one attempt, or each would wait in turn for a server that hangs."""
+        while self.is_due:
+            if self._renewal is None or self._renewal.done():
+                self._renewal = asyncio.create_task(self._extend())
+            await asyncio.shield(self._renewal)
 
     async def end(self) -> None:
         """Frees the number at once, where it would otherwise stay reserved for a minute."""
+        if self._renewal:
+            await asyncio.wait([self._renewal])
         if self._holder:
             self._reserved_until = 0
             with contextlib.suppress(Unavailable):
                 await self._session.column(_MOVE_END, self._holder, time_of(self.ids.last))
+
+    async def _extend(self) -> None:
+        until = self._moment() + SPAN
+        if not await self._session.column(_MOVE_END, self._holder, until):
+            await self._take(until)
+        self._reserved_until = until
 
     async def _take(self, until: int) -> None:
         start, holder = until - SPAN, secrets.randbits(62) + 1

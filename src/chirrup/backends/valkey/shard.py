@@ -103,8 +103,11 @@ class Shard:
     async def install(self) -> None:
         """Only ever called before the epoch is made known, and by the process that named it."""
         async with self._topology.visiting(self.epoch.place) as client:
-            await client.custom_command(["SCRIPT", "LOAD", self._script])
-            await client.custom_command(self._encode([("open", [self.is_first], ())]))
+            # A node that refuses writes would still keep the script of every attempt.
+            await client.custom_command(["SET", f"{self.epoch.prefix}trial", "", "PX", "1"])
+            # Not SCRIPT LOAD: of scripts that came by EVAL, newer servers drop the disused.
+            _, _, *arguments = self._encode([("open", [self.is_first], ())])
+            await client.custom_command(["EVAL", self._script, *arguments])
 
     async def probe(self) -> bool:
         """The one call that is made while the breaker is open. Its success closes it."""

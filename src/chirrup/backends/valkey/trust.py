@@ -142,8 +142,10 @@ class Trust:
         except glide.GlideError as error:
             self._complain(error)
             return None
-        epochs = await asyncio.gather(*(begin(*each) for each in enumerate(places)))
-        return epochs if epochs[0].takes_writes else None
+        first = await begin(0, places[0])
+        if not first.takes_writes:
+            return None
+        return [first, *await asyncio.gather(*(begin(*each) for each in enumerate(places[1:], 1)))]
 
     def _complain(self, error: Exception) -> None:
         if str(error) != self._complaint:

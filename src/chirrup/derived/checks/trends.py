@@ -38,7 +38,9 @@ async def trends_count_every_use(audit: Audit) -> AsyncIterator[Difference]:
         edited = {id for id, _, _, edited_at in posts if (edited_at or 0) >= settled}
         for kind, each in uses.items():
             due = [use for use in each if since <= time_of(use[2]) < settled]
-            if lacking := merger.rankers[kind].tally.lacking([u for u in due if u[2] not in edited]):
+            if lacking := merger.rankers[kind].tally.lacking(
+                [u for u in due if u[2] not in edited]
+            ):
                 yield Difference(
                     f"the {kind.name.lower()} sketch lacks {len(lacking)} of the recent uses",
                     partial(core.write, 0, adding({kind: lacking})),
