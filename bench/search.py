@@ -8,7 +8,7 @@ import time
 from urllib.parse import urlencode
 
 from bench.load import Request, drive
-from bench.network import _rows, _write, real_texts
+from bench.network import _write, data_rows, real_texts
 from bench.processes import chirrup_server, run_chirrup
 from bench.report import print_row
 from bench.session import Session
@@ -95,7 +95,9 @@ def indexing(bench):
     print_row(["A million, from SQL", f"{_SIZES[-1] / asyncio.run(_rebuild(data)):,.0f}"])
     rows = [
         (id, 1, 0, text, "", False, language, None, None, None)
-        for id, (language, _, text) in enumerate(_rows("posts_multilingual_xlmt/posts.tsv.gz"), 1)
+        for id, (language, _, text) in enumerate(
+            data_rows("posts_multilingual_xlmt/posts.tsv.gz"), 1
+        )
     ]
     rate = len(rows) / asyncio.run(_index(bench.folder / "run", rows))
     print_row(["24,000 in eight languages, without SQL", f"{rate:,.0f}"])

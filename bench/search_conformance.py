@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench.network import _rows
+from bench.network import data_rows
 from bench.plain_search import ScannedPost, random_question
 from bench.services.opensearch import OpenSearch
 from chirrup.actions.accounts import create_account
@@ -33,8 +33,8 @@ def main():
     parser.add_argument("--opensearch", action="store_true", help="start one, and check that")
     options = parser.parse_args()
     sets = {
-        "English": [("en", text) for _, text in _rows("posts_english_tweeteval/posts.tsv.gz")],
-        "Eight languages": [row[::2] for row in _rows("posts_multilingual_xlmt/posts.tsv.gz")],
+        "English": [("en", text) for _, text in data_rows("posts_english_tweeteval/posts.tsv.gz")],
+        "Eight languages": [row[::2] for row in data_rows("posts_multilingual_xlmt/posts.tsv.gz")],
     }
     differing = 0
     with ExitStack() as stack:

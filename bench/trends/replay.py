@@ -56,7 +56,9 @@ class Replay:
             added = len(past)
             trends = await ranker.trends(self._core.db, now)
             window = [use for use in past if time_of(use.id) >= now - ranker.scale.window]
-            shown = {trend.subject: _main_source(trend.subject, window) for trend in trends[:_SHOWN]}
+            shown = {
+                trend.subject: _main_source(trend.subject, window) for trend in trends[:_SHOWN]
+            }
             if not found and (tag := next((t for t in shown if shown[t] == "on topic"), None)):
                 found = minute, tag
             false = {tag for tag in shown if shown[tag] == "ordinary"}
@@ -81,7 +83,11 @@ class Replay:
         ]
         for first, last in ((start, end), (start - 7 * DAY, end + HOUR - 7 * DAY)):
             made += [
-                (self._chance.randrange(first, last), self._chance.choice(self._ordinary), "ordinary")
+                (
+                    self._chance.randrange(first, last),
+                    self._chance.choice(self._ordinary),
+                    "ordinary",
+                )
                 for _ in range(self._rate * (last - first) // HOUR)
             ]
         authors = self._chance.choices(ACCOUNT_IDS, k=len(made))
@@ -152,6 +158,7 @@ async def run(core, options):
     )
     print(
         f"The sketch's error, over {len(replay.errors):,} counts at or above the minimum: "
-        f"mean {mean(replay.errors):.1%}, 99th percentile {quantiles(replay.errors, n=100)[-1]:.0%}. "
+        f"mean {mean(replay.errors):.1%}, 99th percentile "
+        f"{quantiles(replay.errors, n=100)[-1]:.0%}. "
         f"It missed {replay.missed} of the {replay.exact_trends:,} trends that exact counts give."
     )
