@@ -58,7 +58,9 @@ class ScannedPost:
         )
 
     def _has(self, word):
-        return f" {_plain(word)} " in self._line or _stem(word, self.language) in self._stems
+        stem = _stem(word, self.language)
+        as_words = (f" {each} " for each in (_plain(word), stem) if each)
+        return stem in self._stems or any(each in self._line for each in as_words)
 
 
 def random_question(random, post, other):

@@ -14,11 +14,12 @@ from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.post_search import matching_posts
 from chirrup.reads.scene import Scene
-from chirrup.reads.tags import describe
+from chirrup.reads.tags import describe, describe_lately
 from chirrup.search.parsing import parse
 from chirrup.store import accounts, names, tags
 
 _MOST_TAGS = 1000  # no offset reaches past this many
+_MANY_TAGS = 5  # from here on, a result is a list to choose from, and its counts may lag
 # Of each kind of match. The number is fixed, so that the order is the same on every page.
 _CANDIDATES = 100
 _MOST_WORDS = 6
@@ -53,7 +54,9 @@ async def find_tags(core: Core, viewer: Viewer, query: str, part: slice) -> list
     if not prefix:
         return []
     keys = await tags.starting_with(core.db, prefix, min(part.stop, _MOST_TAGS))
-    return await describe(core, viewer, {key: key for key in keys[part]})
+    if len(keys := keys[part]) >= _MANY_TAGS:
+        return await describe_lately(core, viewer, keys)
+    return await describe(core, viewer, {key: key for key in keys})
 
 
 class Narrowing(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import copy
 from functools import lru_cache, partial
 from operator import attrgetter
 
@@ -14,7 +15,7 @@ from chirrup.model.ids import first_id_at, time_of
 from chirrup.model.paging import Page, Span
 from chirrup.model.tags import HISTORY_DAYS, MOST_CHOSEN, ChosenTag, TagUse, tag_name
 from chirrup.model.text import find_entities, tag_key, tags_in
-from chirrup.model.viewer import Viewer
+from chirrup.model.viewer import ANONYMOUS, Viewer
 from chirrup.reads.accounts import active_account
 from chirrup.reads.paging import fill_page
 from chirrup.store import tags as store
@@ -49,6 +50,18 @@ async def describe(core: Core, viewer: Viewer, names: Mapping[str, str]) -> list
         name = spelled.get(key) or given
         history = history_of(use.get(key))
         tags.append(Tag(key, name, markup.tag_url(core.settings.url, name), history))
+    return await _for_reader(core, viewer, tags)
+
+
+async def describe_lately(core: Core, viewer: Viewer, keys: list[str]) -> list[Tag]:
+    """With spellings and histories that may be a minute old, at a fraction of the cost."""
+    minute = clock.now() // clock.MINUTE
+    timed = [f"{minute} {key}" for key in keys]
+    shared = await core.load(_LATELY, timed)
+    return await _for_reader(core, viewer, [copy(shared[key]) for key in timed])
+
+
+async def _for_reader(core: Core, viewer: Viewer, tags: list[Tag]) -> list[Tag]:
     if viewer.id:
         featured = await store.chosen_keys(core.db, viewer.id, TagUse.FEATURE)
         for tag in tags:
@@ -136,5 +149,12 @@ async def _load_busy(core: Core, keys: list[str]) -> dict[str, DailyUse]:
     return {key: use.get(tag, {}) for key, tag in tags.items()}
 
 
-# Keyed by the minute and the tag.
+async def _load_lately(core: Core, keys: list[str]) -> dict[str, Tag]:
+    tags = [key.partition(" ")[2] for key in keys]
+    described = await describe(core, ANONYMOUS, dict(zip(tags, tags, strict=True)))
+    return dict(zip(keys, described, strict=True))
+
+
+# Both are keyed by the minute and the tag.
+_LATELY = Cached("tag_lately", Tag, _load_lately, megabytes=4, weigh=lambda tag: 800)
 _BUSY_TAGS = Cached("tag_use", DailyUse, _load_busy, megabytes=1, weigh=lambda use: 1000)

@@ -45,11 +45,16 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def stem_of(spelling: str, grammar: Grammar | None) -> str:
-    """Empty for a stop word. A stem names its language, so it matches in no other."""
+    """Empty for a stop word."""
     if not (spelling and grammar) or grammar.is_stop_word(spelling):
         return ""
     stem = grammar.stem(spelling)
-    return f"{grammar.code}:{stem if stem.isascii() else folded(stem)}"
+    return stem if stem.isascii() else folded(stem)
+
+
+def stem_term(stem: str, grammar: Grammar) -> str:
+    """It names its language, so it matches in no other."""
+    return f"{grammar.code}:{stem}"
 
 
 def terms_of(text: str, language: str) -> tuple[str, str, str]:
@@ -59,7 +64,7 @@ def terms_of(text: str, language: str) -> tuple[str, str, str]:
     if (known := _KNOWN.get(language)) is None:
         known = _KNOWN[language] = _Pieces(grammar_of(language))
     words, stems, pairs = zip(*map(known.__getitem__, pieces), strict=True)
-    return " ".join(words), " ".join(stems), "".join(pairs)
+    return " ".join(words), "".join(stems), "".join(pairs)
 
 
 class _Pieces(dict[bytes, tuple[str, str, str]]):
@@ -71,15 +76,15 @@ class _Pieces(dict[bytes, tuple[str, str, str]]):
         self._grammar = grammar
 
     def __missing__(self, piece: bytes) -> tuple[str, str, str]:
-        text, grammar = piece.decode(), self._grammar
+        text = piece.decode()
         if text.isascii():
             word = text[:LONGEST_WORD]
-            terms = word, stem_of(word, grammar), ""
+            terms = word, self._stem(word, word), ""
         else:
             tokens = _tokens_in(text)
             terms = (
                 " ".join([token.word for token in tokens]),
-                " ".join([stem_of(token.spelling, grammar) for token in tokens if token.spelling]),
+                "".join([self._stem(token.word, token.spelling) for token in tokens]),
                 "".join([f" {token.pair}" for token in tokens if token.pair]),
             )
         if len(piece) <= _LONGEST_REMEMBERED:
@@ -89,6 +94,14 @@ class _Pieces(dict[bytes, tuple[str, str, str]]):
             _Pieces.total += 1
             self[piece] = terms
         return terms
+
+    def _stem(self, word: str, spelling: str) -> str:
+        """Most words are their own stem, and indexing those twice would double its cost."""
+        grammar = self._grammar
+        if not grammar or grammar.stem(spelling) == spelling:
+            return ""
+        stem = stem_of(spelling, grammar)
+        return f" {stem_term(stem, grammar)}" if stem and stem != word else ""
 
 
 _KNOWN: dict[str, _Pieces] = {}

@@ -45,7 +45,7 @@ def documents_of(rows: Sequence[Row], languages: set[str]) -> list[Document]:
             others += [each.description for each in _read_attachments(media)]
         for other in others:
             more_words, more_stems, pairs = terms_of(other, language)
-            words, stems = f"{words}{_BREAK}{more_words}", f"{stems} {more_stems}"
+            words, stems = f"{words}{_BREAK}{more_words}", stems + more_stems
             marks.append(pairs)
         documents.append(Document(id, words, stems, " ".join(marks)))
     return documents

@@ -1,10 +1,11 @@
 """Says which terms satisfy a query. A query has no language, so each post is asked in its own."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from chirrup.model.search import AllOf, AnyOf, Match, Phrase, Term
 from chirrup.search import keys
-from chirrup.search.analysis import stem_of
+from chirrup.search.analysis import stem_of, stem_term
 from chirrup.search.languages import grammar_of
 from chirrup.search.parsing import Query, Text
 
@@ -48,9 +49,25 @@ def _text(text: Text, languages: Sequence[str]) -> Match:
         # Pairs are rarer than characters, and do not span a space or a full stop.
         pairs = [_key(token.pair) for token in others if token.pair][:_MOST_PAIRS]
         return AllOf((*pairs, phrase)) if pairs else phrase
-    spelling = _spelling(text)
-    stems = dict.fromkeys([stem_of(spelling, grammar_of(each)) for each in languages])
-    options = [Term("words", first.word), *[Term("stems", stem) for stem in stems if stem]]
+    return _any_of([Term("words", first.word), *_by_stem(first.word, _spelling(text), languages)])
+
+
+def _by_stem(word: str, spelling: str, languages: Sequence[str]) -> list[Match]:
+    """A post may have another word with the same stem, or the stem itself as a word."""
+    terms: dict[Match, None] = {}
+    stemming_to = defaultdict(list)
+    for language in languages:
+        if (grammar := grammar_of(language)) and (stem := stem_of(spelling, grammar)):
+            terms[Term("stems", stem_term(stem, grammar))] = None
+            if stem != word:
+                stemming_to[stem].append(_key(keys.language(language)))
+    for stem, own in stemming_to.items():
+        bare = Term("words", stem)
+        terms[bare if len(own) == len(languages) else AllOf((bare, _any_of(own)))] = None
+    return list(terms)
+
+
+def _any_of(options: Sequence[Match]) -> Match:
     return AnyOf(tuple(options)) if len(options) > 1 else options[0]
 
 

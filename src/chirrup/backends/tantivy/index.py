@@ -1,13 +1,12 @@
 """The slices in a folder. Any process may read them; one at a time writes to each."""
 
 import asyncio
-import heapq
 import logging
 import shutil
 import time
+from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +33,7 @@ class TantivyIndex:
     large_slice = 200_000
 
     def __init__(self, folder: Path) -> None:
+        slices.limit_memory()
         self._folder = folder
         self._readers: dict[str, SliceReader] = {}
         self._checked: set[str] = set()
@@ -95,17 +95,23 @@ class TantivyIndex:
         opened = (self._read(part.name, lambda searcher: searcher) for part in parts)
         rarity = Rarity([searcher for searcher in opened if searcher])
 
-        def search(part: Part, searcher: Searcher) -> list[tuple[float, int]]:
-            query = within(query_for(match, rarity.weigher(searcher)), part)
-            hits = searcher.search(query, limit, False).hits
-            ids: Any = searcher.fast_field_values("id", [address for _, address in hits])
-            return [(score, id) for (score, _), id in zip(hits, ids, strict=True)]
+        found: list[tuple[float, int]] = []
 
-        found = []
+        def search(searcher: Searcher) -> None:
+            if may_hold(searcher, match):
+                query = within(query_for(match, rarity.weigher(searcher)), part)
+                least = found[-1][0] if len(found) == limit else -1
+                hits = searcher.search(query, limit, False).hits
+                del hits[bisect_left(hits, -least, key=lambda hit: -hit[0]) :]
+                ids: Any = searcher.fast_field_values("id", [address for _, address in hits])
+                found.extend(zip([score for score, _ in hits], ids, strict=True))
+                found.sort(reverse=True)
+                del found[limit:]
+
         for part in parts:
-            found += self._read(part.name, partial(search, part)) or []
+            self._read(part.name, search)
             await asyncio.sleep(0)
-        return [id for _, id in heapq.nlargest(limit, found)]
+        return [id for _, id in found]
 
     async def digests(self, part: Part, limit: int) -> dict[int, int]:
         def search(searcher: Searcher) -> dict[int, int]:

@@ -1,5 +1,7 @@
 """One slice: a Tantivy index in a folder."""
 
+import ctypes
+import platform
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -16,6 +18,7 @@ _META = "meta.json"
 _LOOK_SECONDS = 0.1  # how soon another process's commit is noticed
 _WRITER_BYTES = 15_000_000  # the least that Tantivy takes
 _READ_BYTES = 2**20
+_M_ARENA_MAX = -8
 
 SCHEMA = (
     tantivy.SchemaBuilder()
@@ -41,6 +44,12 @@ def failing_as(kind: type[Exception], message: str) -> Iterator[None]:
         if is_engine_failure(error):
             raise kind(f"{message}: {error}") from error
         raise
+
+
+def limit_memory() -> None:
+    """Each commit has new threads, and glibc would keep a heap for each: 100 MB in all."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def create(folder: Path) -> None:
