@@ -14,6 +14,7 @@ from bench.report import print_row
 from bench.session import Session
 from chirrup.backends.tantivy.index import TantivyIndex
 from chirrup.cli.wiring import deployed
+from chirrup.model.search import Part, Term
 from chirrup.model.settings import Settings
 from chirrup.search.building import complete
 from chirrup.search.documents import CHUNK, documents_of
@@ -113,10 +114,38 @@ async def _rebuild(data):
 
 async def _index(folder, rows):
     shutil.rmtree(folder, ignore_errors=True)
-    index = TantivyIndex(folder)
-    await index.create("only")
     started = time.process_time()
-    async with index.writing("only") as writer:
+    await _fill(TantivyIndex(folder), "only", rows)
+    return time.process_time() - started
+
+
+async def _fill(index, name, rows):
+    await index.create(name)
+    async with index.writing(name) as writer:
         for start in range(0, len(rows), CHUNK):
             await writer.write(documents_of(rows[start : start + CHUNK], set()))
-    return time.process_time() - started
+
+
+def slice_sizes(bench):
+    print("\n### The newest 20 of 200,000 posts, in µs of the engine's CPU\n")
+    print_row(["Posts in a slice", "`the`", "`eclipse`", "A word that no post has"])
+    print_row(["--:"] * 4)
+    texts = random.Random(1).choices(real_texts(), k=200_000)
+    rows = [(id, 1, 0, text, "", False, None, None, None, None) for id, text in enumerate(texts, 1)]
+    for size in (5000, 25_000, 200_000):
+        shutil.rmtree(bench.folder / "run", ignore_errors=True)
+        print_row([f"{size:,}", *asyncio.run(_costs(bench.folder / "run", rows, size))])
+
+
+async def _costs(folder, rows, size):
+    index, parts, costs = TantivyIndex(folder), [], []
+    for start in range(0, len(rows), size):
+        parts.insert(0, Part(str(start)))
+        await _fill(index, str(start), rows[start : start + size])
+    for word in ("the", "eclipse", "zqzq"):
+        await index.newest(parts, Term("words", word), 20)
+        started = time.process_time()
+        for _ in range(_QUERIES):
+            await index.newest(parts, Term("words", word), 20)
+        costs.append(f"{(time.process_time() - started) / _QUERIES * 1e6:.0f}")
+    return costs
