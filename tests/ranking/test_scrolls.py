@@ -8,7 +8,7 @@ from chirrup.ranking import scrolls
 from chirrup.ranking.pipeline import FEEDS
 from chirrup.store import ranking as store
 from tests.support.checks import rebuild
-from tests.support.ranking import CATCH_UP, FOR_YOU, TOP, ranked
+from tests.support.ranking import CATCH_UP, FOR_YOU, TOP, WEIGHTS, ranked
 from tests.support.server import ids
 from tests.support.streams import EventStream
 
@@ -163,3 +163,12 @@ async def test_refreshing_one_feed_keeps_the_scroll_of_another(town, server):
         await ada.get(TOP, limit=1)
     await server.restart()
     assert await ranked(ada, max_id=expected[2], limit=40) == expected[3:]
+
+
+async def test_a_plain_status_id_finds_a_scroll_that_is_not_yet_written(town, server, start_server):
+    ada, _, _, _ = town
+    other = await start_server()
+    await ada.get(FOR_YOU)
+    await ada.ok("PUT", WEIGHTS, engagement=0, quality=0)
+    expected = ids(await ada.get(FOR_YOU, limit=40))  # while the writer rests
+    assert ids(await ada.on(other).get(FOR_YOU, max_id=expected[0], limit=40)) == expected[1:]

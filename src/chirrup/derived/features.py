@@ -17,7 +17,7 @@ from chirrup.store.imports import authors_of
 _POST, _ACCOUNT, _MARKS = POSTS.name, ACCOUNTS.name, RECENT_MARKS.name
 
 
-@consumer("features")
+@consumer("features", rest_seconds=0.25)  # nearly all its cost is the commit of each batch
 async def expire_features(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
     """Features rest on the same rows as cached posts, accounts and marks, so it goes by those.
 

@@ -12,7 +12,7 @@ from chirrup.store import ranking as store
 
 PER_READER = 8
 _IN_MEMORY = 2000  # in each of two generations, at 2 KB each
-_REST_SECONDS = 0.1  # between writes, so that a busy server's batches are large
+_REST_SECONDS = 0.04  # between writes, so that a busy server's batches are large
 _WAITS = (0.02, 0.1, 0.2, 0.4)  # for one that another process has yet to write
 _YOUNG = 3 * clock.SECOND
 
@@ -55,7 +55,8 @@ class Scrolls:
         return None
 
     async def newest(self, account_id: int, feed: FeedName, app_id: int) -> Scroll | None:
-        """Another process may have begun it, so SQL is always asked."""
+        """Another process may have begun it this instant, so that is given time to write it."""
+        await asyncio.sleep(2 * _REST_SECONDS)
         found = [
             each
             for each in self._unsaved
