@@ -145,6 +145,19 @@ async def test_a_failed_write_leaves_nothing(connect):
     assert await db.fetch("SELECT 1 FROM replies UNION ALL SELECT 1 FROM events") == []
 
 
+async def test_a_write_whose_server_is_replaced_is_refused(connect):
+    db = await connect()
+
+    async def work(tx):
+        await tx.execute(INSERT, 1)
+        db._pool.keep_only("another server")
+
+    with pytest.raises(Unavailable):
+        await db.write(1, work)
+
+    assert await db.fetch("SELECT 1 FROM replies") == []
+
+
 @pytest.mark.parametrize("count", [3, 2000])
 async def test_copy_passes_over_rows_that_exist(connect, count):
     db = await connect()

@@ -43,6 +43,7 @@ log = logging.getLogger(__name__)
 
 class Connection(asyncpg.Connection):
     can_finish = False  # whether the statements that end a write have been prepared
+    server: object  # differs after a failover, whatever the address
 
 
 async def connect(url: str, settings: Mapping[str, str] = {}) -> Connection:
@@ -66,17 +67,20 @@ def _candidates(url: str) -> list[str]:
 
 async def _connect(url: str, settings: Mapping[str, str]) -> Connection:
     try:
-        connection = await asyncpg.connect(
-            url,
-            timeout=_CONNECT_SECONDS,
-            connection_class=Connection,
-            server_settings={**_SETTINGS, **settings},
-            statement_cache_size=500,
-            max_cached_statement_lifetime=0,
-        )
-        await connection.set_type_codec(
-            "numeric", schema="pg_catalog", encoder=str, decoder=_number, format="text"
-        )
+        async with asyncio.timeout(_CONNECT_SECONDS), contextlib.AsyncExitStack() as on_failure:
+            connection = await asyncpg.connect(
+                url,
+                connection_class=Connection,
+                server_settings={**_SETTINGS, **settings},
+                statement_cache_size=500,
+                max_cached_statement_lifetime=0,
+            )
+            on_failure.callback(connection.terminate)
+            await connection.set_type_codec(
+                "numeric", schema="pg_catalog", encoder=str, decoder=_number, format="text"
+            )
+            connection.server = await connection.fetchval("SELECT pg_postmaster_start_time()")
+            on_failure.pop_all()
     except (*LOST, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
         raise Unreachable(error) from error
     return connection

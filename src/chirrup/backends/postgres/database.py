@@ -34,7 +34,7 @@ class PostgresDatabase:
 
     def __init__(self, url: str, replica_urls: Sequence[str] = (), connections: int = 10) -> None:
         self._pool = Pool(url, connections)
-        self._session = Session(url)
+        self._session = Session(url, self._pool.keep_only)
         self._lease: Lease | None = None
         self._replicas = Replicas(self._pool, [Pool(each, connections) for each in replica_urls])
         self.log = PostgresLog(self._pool, self._session)

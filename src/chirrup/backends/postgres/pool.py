@@ -3,6 +3,7 @@
 import asyncio
 import time
 from typing import Any
+from weakref import WeakSet
 
 from chirrup.backends.database import Respelled, Row
 from chirrup.backends.postgres.connection import (
@@ -26,6 +27,7 @@ class Pool:
         self.url = url
         self.query_seconds: float | None = None
         self._idle: list[Connection] = []
+        self._opened: WeakSet[Connection] = WeakSet()
         self._loans = asyncio.Semaphore(size)
         self._waiting: dict[object, float] = {}  # since when, oldest first
         self._saturated_until = 0.0
@@ -54,10 +56,12 @@ class Pool:
             if not (connection := self._idle.pop()).is_closed():
                 return connection
         try:
-            return await connect(self.url)
+            connection = await connect(self.url)
         except BaseException:
             self._loans.release()
             raise
+        self._opened.add(connection)
+        return connection
 
     def give_back(self, connection: Connection, *, is_sound: bool) -> None:
         if is_sound and not self._is_closed:
@@ -67,6 +71,12 @@ class Pool:
             self._closing.add(task)
             task.add_done_callback(self._closing.discard)
         self._loans.release()
+
+    def keep_only(self, server: object) -> None:
+        """A server that was replaced may never answer, and each query would wait out its time."""
+        for connection in list(self._opened):
+            if connection.server != server:
+                connection.terminate()
 
     async def close(self) -> None:
         self._is_closed = True

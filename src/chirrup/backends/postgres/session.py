@@ -27,8 +27,10 @@ _SETTINGS = {"idle_session_timeout": "15s"}  # a process that hangs loses its cl
 
 
 class Session:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, on_connecting: Callable[[object], None]) -> None:
+        """`on_connecting` is told which server each new connection has reached."""
         self._url = url
+        self._on_connecting = on_connecting
         self._connection: Connection | None = None
         self._turn = asyncio.Lock()
         self._held: set[tuple[int, int]] = set()
@@ -94,6 +96,7 @@ class Session:
             if connection is None or is_new:
                 self._held.clear()
                 connection = self._connection = await connect(self._url, _SETTINGS)
+                self._on_connecting(connection.server)
                 self._heartbeat = self._heartbeat or asyncio.create_task(self._beat())
             try:
                 for channel, listener in self._listeners.items() if is_new else ():

@@ -38,6 +38,7 @@ class PostgresTransaction(Transaction):
         super().__init__(account_id, new_id)
         self._connection = connection
         self._seconds = query_seconds
+        self._slot = connection.get_server_pid() % COUNT_SLOTS
 
     async def fetch(self, sql: str, *values: object) -> list[Row]:
         records = await self._run(self._connection.fetch, sql, *values)
@@ -95,9 +96,10 @@ class PostgresTransaction(Transaction):
         # In one order, so that two writes never wait for each other's rows.
         if changes := sorted((*key, change) for key, change in self.counts.items() if change):
             arrays = [",".join(map("{:d}".format, each)) for each in zip(*changes, strict=True)]
-            slot = self._connection.get_server_pid() % COUNT_SLOTS
             statements.append(
-                "EXECUTE add_to_counts('{{{}}}', '{{{}}}', '{{{}}}', {})".format(*arrays, slot)
+                "EXECUTE add_to_counts('{{{}}}', '{{{}}}', '{{{}}}', {})".format(
+                    *arrays, self._slot
+                )
             )
         if (entry := self.entry).id:
             part, body = part_of(entry.account_id), entry.encode().hex()
@@ -105,14 +107,18 @@ class PostgresTransaction(Transaction):
         if statements and not self._connection.can_finish:
             await self.execute(_PREPARE_FINISH)
             self._connection.can_finish = True
-        if statements or self._connection.is_in_transaction():
+        if statements or self._may_have_begun():
             message = ";".join([*statements, "COMMIT"])
             if await self._run(self._connection.execute, message) != "COMMIT":
                 raise RuntimeError("A transaction went on after one of its statements had failed")
 
     async def roll_back(self) -> None:
-        if self._connection.is_in_transaction():
+        if self._may_have_begun():
             await self.execute("ROLLBACK")
+
+    def _may_have_begun(self) -> bool:
+        """A connection that was terminated cannot tell."""
+        return self._connection.is_closed() or self._connection.is_in_transaction()
 
     async def _run(self, method: Callable[..., Awaitable[T]], *arguments: object) -> T:
         connection = self._connection
