@@ -52,6 +52,42 @@ async def test_many_accounts_make_a_trend_and_one_account_never_does(server, doz
     assert (today(tags[0]), len(tags[0]["history"])) == (("10", "10"), 7)
 
 
+def many_tags(count):
+    """The texts of posts that hold this many tags between them."""
+    return [" ".join(f"#t{n}" for n in range(at, at + 50)) for at in range(0, count, 50)]
+
+
+async def test_one_account_cannot_crowd_out_a_trend(server, dozen):
+    await all_post(dozen[:3], "#picnic")
+    for text in many_tags(800) * 4:
+        await dozen[3].post(text)
+    assert await trending(dozen[0]) == ["picnic"]
+
+
+async def test_a_trend_outlives_a_restart_with_many_pieces(server, dozen, monkeypatch):
+    monkeypatch.setattr(pieces, "_AT_ONCE", 1)
+    for person, text in zip(dozen[:3], ("#picnic #early", "#picnic", "#picnic"), strict=True):
+        await person.post(text)
+        await all_post(dozen[:3], "#early" if person is dozen[0] else "No tag")
+        for tags in many_tags(300):
+            await dozen[3].post(tags)
+        await server.settle()
+    await server.restart()
+    assert await trending(dozen[0]) == ["early", "picnic"]
+
+
+async def test_suspended_promoters_leave_room_for_smaller_trends(server, dozen):
+    spammers = dozen[4:]
+    for text in many_tags(300):
+        await all_post(spammers, text)
+    assert len(await trending(dozen[0])) == 10
+    for spammer in spammers:
+        await suspend(spammer)
+    assert await trending(dozen[0]) == []
+    await all_post(dozen[:3], "#picnic")
+    assert await trending(dozen[0]) == ["picnic"]
+
+
 async def test_the_top_twenty_come_in_pages(server, dozen):
     names = [f"t{number:02}" for number in range(25)]
     await all_post(dozen[:3], " ".join(f"#{name}" for name in names))
@@ -172,6 +208,8 @@ async def test_a_link_trends_however_it_is_spelled(server, dozen, advance_clock)
     assert ids(await reader.scroll("timelines/link", url=NEWS, limit=3)) == ids(shared[::-1])
     await reader.act("block", ann)
     assert ids(await reader.get("timelines/link", url=NEWS)) == ids(shared[:1:-1])
+    await cy.ok("PATCH", "accounts/update_credentials", discoverable=False)
+    assert ids(await reader.get("timelines/link", url=NEWS)) == ids([shared[2]])
     assert (await reader.call("GET", "timelines/link", url="news")).status_code == 422
     advance_clock(10 * DAY)
     await rank(server)

@@ -7,7 +7,6 @@ import pytest
 from chirrup.model.clock import DAY, HOUR, MINUTE
 from chirrup.model.ids import first_id_at
 from chirrup.model.shared_links import link_id, links_in
-from chirrup.trends.ranking import SHORT_LIST
 from chirrup.trends.rules import Period, baseline_period, scale_at
 from chirrup.trends.tally import HEAVY_HITTERS, Part, Tally, Whole
 
@@ -61,7 +60,8 @@ def test_heavy_hitters_stand_out_from_a_flood_in_fixed_memory():
     for start in range(0, 100_000, 20_000):
         tally.merge([Part.of([used(f"t{n}", [n])[0] for n in range(start, start + 20_000)])])
         counts = tally.heavy_hitters(NOW - WINDOW)
-    assert set(list(counts)[:SHORT_LIST]) >= set(sizes)
+    # Noise lifts a few of the flood above the smallest. The recount drops those, and goes on.
+    assert set(list(counts)[: HEAVY_HITTERS // 2]) >= set(sizes)
     assert np.mean([abs(counts[tag] / size - 1) for tag, size in sizes.items()]) < 0.15
     assert tally.crowd(NOW - WINDOW) == pytest.approx(100_000, rel=0.3)
     whole = tally.whole(NOW)

@@ -89,7 +89,7 @@ _MERGERS: WeakKeyDictionary[Core, Merger] = WeakKeyDictionary()
 @job(every_seconds=4)
 async def rank_trends(core: Core) -> None:
     merger = _MERGERS.get(core) or _MERGERS.setdefault(core, Merger())
-    await merger.catch_up(core.db)
+    await merger.catch_up(core.db, clock.now())
     now = clock.now()
     for kind, ranker in merger.rankers.items():
         if now >= merger.due_at[kind]:

@@ -15,10 +15,12 @@ from chirrup.model.ids import first_id_at, time_of
 from chirrup.model.paging import Page, Span
 from chirrup.model.tags import HISTORY_DAYS, MOST_CHOSEN, ChosenTag, TagUse, tag_name
 from chirrup.model.text import find_entities, tag_key, tags_in
+from chirrup.model.trends import TrendKind
 from chirrup.model.viewer import ANONYMOUS, Viewer
 from chirrup.reads.accounts import active_account
 from chirrup.reads.paging import fill_page
 from chirrup.store import tags as store
+from chirrup.store import trend_uses
 
 DailyUse = dict[int, tuple[int, int]]  # posts and authors, by the day since the epoch
 
@@ -138,8 +140,9 @@ def _empty_history(today: int) -> list[TagHistory]:
 async def _count(core: Core, keys: list[str]) -> dict[str, DailyUse]:
     use: dict[str, DailyUse] = {}
     if keys:
-        for key, day, posts, authors in await store.daily_use(core.db, keys, history_floor()):
-            use.setdefault(key, {})[day] = (posts, authors)
+        rows = await trend_uses.daily(core.db, TrendKind.TAG, keys, history_floor())
+        for key, day, posts, authors in rows:
+            use.setdefault(str(key), {})[day] = (posts, authors)
     return use
 
 

@@ -11,7 +11,7 @@ from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.entities.tags import Tag
 from chirrup.model.entities.trends import TrendsLink
-from chirrup.model.feed_rules import belongs_in_public
+from chirrup.model.feed_rules import FeedRule, belongs_in_public
 from chirrup.model.media import Card
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
@@ -56,8 +56,13 @@ async def tags_of(core: Core, viewer: Viewer, trends: Sequence[Trend]) -> list[T
 
 
 async def posts_of(scene: Scene, trends: Sequence[Trend]) -> list[PostView]:
-    posts = await scene.visible([int(trend.subject) for trend in trends], belongs_in_public)
-    return [post for post in posts if scene.accounts[post.account_id].discoverable]
+    return await scene.visible([int(trend.subject) for trend in trends], _is_promoted(scene))
+
+
+def _is_promoted(scene: Scene) -> FeedRule:
+    return lambda viewer, post, original: (
+        scene.accounts[post.account_id].discoverable and belongs_in_public(viewer, post, original)
+    )
 
 
 async def links_of(core: Core, trends: Sequence[Trend]) -> list[TrendsLink]:
@@ -82,7 +87,7 @@ async def addresses_of(core: Core, link_ids: Sequence[int]) -> dict[int, str]:
 
 async def link_timeline(scene: Scene, id: int, span: Span) -> Page[PostView]:
     posts = partial(shared_links.posts_with, scene.core.db, id)
-    return await page_of_posts(scene, span, posts, belongs_in_public)
+    return await page_of_posts(scene, span, posts, _is_promoted(scene))
 
 
 class _Link(Struct, array_like=True):

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
-from chirrup.model import clock
 from chirrup.model.accounts import Standing
-from chirrup.model.ids import first_id_at
 from chirrup.model.paging import Span
 from chirrup.model.tags import ChosenTag, TagUse
 from chirrup.store.ranges import each_of, prefix_range
@@ -13,7 +11,7 @@ from chirrup.store.table import Table, bounds, in_span
 
 CHOSEN_TAGS = Table("chosen_tags", ChosenTag)
 
-# Only these rows of `post_tags` may show that a tag exists, or add to its counts.
+# Only these rows of `post_tags` may show that a tag exists.
 _IS_OPEN = f"""is_public AND (
     SELECT standing FROM accounts WHERE id = post_tags.account_id) = {Standing.ACTIVE}"""
 
@@ -49,16 +47,6 @@ async def overview(
         above,
         many,
         *tags,
-    )
-
-
-async def daily_use(db: Reader, tags: Sequence[str], above: int) -> list[tuple[str, int, int, int]]:
-    """The tag, the day since the epoch, and that day's posts and authors."""
-    return await db.fetch(
-        f"""SELECT tag, post_id / {first_id_at(clock.DAY)}, COUNT(*), COUNT(DISTINCT account_id)
-        FROM post_tags WHERE tag = ANY($1) AND post_id > $2 AND {_IS_OPEN} GROUP BY 1, 2""",
-        tags,
-        above,
     )
 
 

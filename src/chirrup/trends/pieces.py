@@ -1,5 +1,6 @@
 """Tallies on their way through SQL, from the workers that count to the processes that rank."""
 
+import asyncio
 import logging
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -13,7 +14,7 @@ from chirrup.trends.ranking import Ranker
 from chirrup.trends.tally import Part, Use, Whole
 
 MOST_PIECES = 300  # then one takes their place
-_AT_ONCE = 100
+_AT_ONCE = 20
 
 log = logging.getLogger(__name__)
 
@@ -48,12 +49,16 @@ class Merger:
         self.due_at = dict.fromkeys(TrendKind, 0)  # when to rank each again
         self._merged: set[int] = set()
 
-    async def catch_up(self, db: Reader) -> None:
+    async def catch_up(self, db: Reader, now: int) -> None:
         """Ids do not come in the order of commits, so all are listed."""
         stored = set(await store.piece_ids(db))
         self._merged &= stored
         new = sorted(stored - self._merged)
         for at in range(0, len(new), _AT_ONCE):
+            if at:  # a backlog must neither pile up names nor keep requests waiting
+                for ranker in self.rankers.values():
+                    ranker.narrow(now)
+                await asyncio.sleep(0)
             ids = new[at : at + _AT_ONCE]
             self._merge(await store.pieces(db, ids))
             self._merged.update(ids)

@@ -38,22 +38,28 @@ class Ranker:
         self._period: Period | None = None
         self._baselines: dict[Subject, float] = {}
         self._recounts: dict[Subject, _Recount] = {}
+        self._refuted: set[Subject] = set()
 
     def doubt(self) -> None:
         """The next ranking recounts even the subjects with many uses."""
         self._recounts = {}
 
-    async def trends(self, db: Reader, now: int) -> list[Trend]:
-        """The greatest surge first."""
+    def narrow(self, now: int) -> dict[Subject, float]:
+        """Forgets all but the heavy hitters. Estimates those that may reach the minimum."""
         scale = scale_at(now, self.tally.crowd)
         if scale.window != self.scale.window:
             self.doubt()
         self.scale = scale
-        estimates = {
+        hitters = self.tally.heavy_hitters(now - scale.window, self._refuted)
+        return {
             subject: estimate
-            for subject, estimate in self.tally.heavy_hitters(now - scale.window).items()
+            for subject, estimate in hitters.items()
             if estimate * _BENEFIT_OF_DOUBT >= scale.minimum
         }
+
+    async def trends(self, db: Reader, now: int) -> list[Trend]:
+        """The greatest surge first."""
+        estimates, self._refuted = self.narrow(now), set()
         if not estimates:
             return []
         baselines = await self._baselines_of(db, list(estimates), now)
@@ -67,10 +73,11 @@ class Ranker:
         earlier, self._recounts = self._recounts, {}
         for subjects in _batches(hopeful):
             counts = await self._recount(db, {s: estimates[s] for s in subjects}, earlier, now)
+            self._refuted.update([subject for subject in subjects if not counts.get(subject)])
             trends += [
                 Trend(subject, accounts, baselines[subject])
                 for subject, accounts in counts.items()
-                if accounts >= max(scale.minimum, SURGE * baselines[subject])
+                if accounts >= max(self.scale.minimum, SURGE * baselines[subject])
             ]
             if len(trends) >= SHORT_LIST:
                 break

@@ -27,6 +27,7 @@ ROWS = 4
 SLOTS = 512
 _PLACE_BITS = 17
 _WIDTH: int = 2**_PLACE_BITS + SLOTS
+_COUNTED_AT_ONCE = 256  # keys, whose runs then stay in the processor's cache
 _BITMAP_BYTES = ROWS * _WIDTH // 8
 _MULTIPLIERS = np.array(
     [[0x9E3779B97F4A7C15], [0xC2B2AE3D27D4EB4F], [0xD6E8FEB86659FD93], [0xA0761D6478BD642F]],
@@ -64,7 +65,6 @@ def is_packed_sketch(packed: bytes) -> bool:
 class Sketch:
     def __init__(self) -> None:
         self._cells = np.zeros(ROWS * _WIDTH, np.uint32)
-        self._runs = sliding_window_view(self._cells, SLOTS)
 
     def add(self, keys: Keys, slots: Slots, seconds: Seconds) -> None:
         np.maximum.at(self._cells, (_places(keys) + slots).ravel(), np.tile(seconds, ROWS))
@@ -74,13 +74,15 @@ class Sketch:
         return np.asarray(self._cells[_places(keys) + slots].min(axis=0))
 
     def count(self, keys: Keys, since: int) -> NDArray[np.float64]:
-        first, *others = _places(keys)
-        seen = self._runs[first]
-        for places in others:
-            np.minimum(seen, self._runs[places], out=seen)
-        used = np.count_nonzero(seen >= since, axis=1)
+        is_hit = self._cells >= since
+        runs, places = sliding_window_view(is_hit, SLOTS), _places(keys)
+        used = np.zeros(len(keys))
+        for at in range(0, len(keys), _COUNTED_AT_ONCE):
+            some = slice(at, at + _COUNTED_AT_ONCE)
+            in_every_row = runs[places[:, some]].all(axis=0)
+            used[some] = np.bitwise_count(in_every_row.view(np.uint64)).sum(axis=1)
         # The share of slots that other keys alone would fill in every row.
-        noise = min(0.99, (np.count_nonzero(self._cells >= since) / self._cells.size) ** ROWS)
+        noise = min(0.99, (np.count_nonzero(is_hit) / is_hit.size) ** ROWS)
         return accounts_from((used - noise * SLOTS) / (1 - noise))
 
     def packed(self, since: int) -> bytes:

@@ -1,7 +1,6 @@
 """The recent use of one kind of subject: a sketch, its heavy hitters, and the crowd's size."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 from msgspec import Struct
@@ -12,7 +11,7 @@ from chirrup.model.trends import LONGEST_WINDOW, Subject
 from chirrup.trends.sketch import SLOTS, Sketch, accounts_from, is_packed_sketch, keys_of, slots_of
 
 HEAVY_HITTERS = 256
-_MOST_NOMINATED = 768  # between two rankings
+_REFUTED_WEIGHT = 0.5  # below any subject that is in use
 _ID_SECOND = first_id_at(clock.SECOND)
 _MARK = np.dtype([("second", "<u4"), ("slot", "<u2"), ("crowd_slot", "<u2")])
 _EVERYONE = keys_of([1])
@@ -54,13 +53,17 @@ class Whole(Struct, array_like=True, tag=True, gc=False):
 
 
 class Tally:
-    """Its memory is fixed. Pieces can be merged into it in any order, and more than once."""
+    """Pieces can be merged into it in any order, and more than once.
+
+    Its memory is fixed, but for the names merged since `heavy_hitters`. Only the sketch can say
+    which of those matter: by their uses, one account could crowd out all the others.
+    """
 
     def __init__(self) -> None:
         self._sketch = Sketch()
         self._crowd = np.zeros(SLOTS, np.uint32)
         self._heavy: list[Subject] = []
-        self._nominated: Counter[Subject] = Counter()
+        self._nominated: dict[Subject, None] = {}
 
     def merge(self, pieces: Sequence[Part | Whole]) -> None:
         if parts := [piece for piece in pieces if isinstance(piece, Part)]:
@@ -69,9 +72,7 @@ class Tally:
             seconds = marks["second"].copy()
             self._sketch.add(keys_of(subjects), marks["slot"], seconds)
             np.maximum.at(self._crowd, marks["crowd_slot"], seconds)
-            self._nominated.update(reversed(subjects))  # among equals, the latest
-            if len(self._nominated) > _MOST_NOMINATED:
-                self._nominated = Counter(dict(self._nominated.most_common(_MOST_NOMINATED)))
+            self._nominated |= dict.fromkeys(subjects)
         for whole in (piece for piece in pieces if isinstance(piece, Whole)):
             self._sketch.merge(whole.cells)
             np.maximum(self._crowd, np.frombuffer(whole.crowd, "<u4"), out=self._crowd)
@@ -85,13 +86,18 @@ class Tally:
         """About how many accounts used any subject."""
         return float(accounts_from(int(np.count_nonzero(self._crowd >= since // clock.SECOND))))
 
-    def heavy_hitters(self, since: int) -> dict[Subject, float]:
+    def heavy_hitters(
+        self, since: int, refuted: Set[Subject] = frozenset()
+    ) -> dict[Subject, float]:
         """The most used first, with their estimated accounts. The rest are forgotten by name
-        only: one that is used again comes back with its whole count."""
-        subjects = self._candidates()
+        only: one that is used again comes back with its whole count.
+
+        The uses of the `refuted` no longer count, so they give way unless they were used again."""
+        subjects, spent = self._candidates(), {s for s in refuted if s not in self._nominated}
         self._nominated.clear()
         counts = self._sketch.count(keys_of(subjects), since // clock.SECOND)
-        order = np.argsort(-counts, kind="stable")[:HEAVY_HITTERS].tolist()
+        weights = np.where([each in spent for each in subjects], _REFUTED_WEIGHT, counts)
+        order = np.argsort(-weights, kind="stable")[:HEAVY_HITTERS].tolist()
         # One with no use in this window keeps a free place, as the window may widen.
         self._heavy = [subjects[at] for at in order]
         return {subjects[at]: float(counts[at]) for at in order if counts[at] > 0}
@@ -104,4 +110,5 @@ class Tally:
         return [uses[at] for at in np.flatnonzero(seen < marks["second"]).tolist()]
 
     def _candidates(self) -> list[Subject]:
-        return list(dict.fromkeys([*self._nominated, *self._heavy]))
+        """Among equals, the latest are kept."""
+        return list(dict.fromkeys([*reversed(self._nominated), *self._heavy]))

@@ -49,7 +49,7 @@ async def trending_statuses(call: Call, params: Offset) -> bytes:
 
 @route("GET", "/api/v1/timelines/link", "read:statuses", Access.ANYONE, list[Status])
 async def link_timeline(call: Call, params: LinkPaging) -> bytes:
-    """The public posts of the last 9 days that hold this link, whether or not it trends."""
+    """Discoverable authors' public posts of the last 9 days with this link, trending or not."""
     if (id := link_id(params.url)) is None:
         raise Invalid("url must be an http or https address")
     scene = call.scene()

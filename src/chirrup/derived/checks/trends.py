@@ -34,7 +34,7 @@ async def trends_count_every_use(audit: Audit) -> AsyncIterator[Difference]:
         last = posts[-1][0] if len(posts) == _BATCH else MAX_ID
         uses = await _uses(core, posts, since)
         settled = await _settled_before(core)
-        await merger.catch_up(core.db)
+        await merger.catch_up(core.db, clock.now())
         edited = {id for id, _, _, edited_at in posts if (edited_at or 0) >= settled}
         for kind, each in uses.items():
             due = [use for use in each if since <= time_of(use[2]) < settled]
