@@ -250,3 +250,13 @@ async def test_the_instance_states_the_limits(server):
     assert {"image/heic", "video/quicktime", "audio/mpeg"} <= {*limits["supported_mime_types"]}
     assert limits["image_matrix_limit"] >= 16_320 * 12_240  # a phone's 200 megapixels
     assert limits["video_frame_rate_limit"] >= 240
+
+
+async def test_deleting_posts_does_not_use_up_the_room_for_uploads(server, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_LOOSE", 1)
+    ann = await server.person("ann")
+    fields = {"media_ids": [(await upload(ann))["id"]]}
+    post = (await ann.request("POST", "/api/v1/statuses", json=fields)).json()
+    assert (await ann.call("DELETE", f"statuses/{post['id']}")).status_code == 200
+
+    assert (await upload(ann))["url"]

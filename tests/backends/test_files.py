@@ -1,16 +1,20 @@
 """Both media stores, by one set of tests. The cluster's run starts a real S3 server."""
 
+import asyncio
 import random
 
 import httpx
 import pytest
+from falcon.asgi import App
+from falcon.testing import create_scope
 
 from bench.services.seaweed import Seaweed
 from bench.services.service import free_port
-from chirrup.backends.files import files_of
+from chirrup.backends.files import CHUNK, files_of
 from chirrup.cli.moving import move_into_cluster
 from chirrup.model.errors import Invalid, Unavailable
 from chirrup.model.settings import Settings
+from chirrup.web.app import add_web
 from tests.support.media import download, is_served, recording, send, stored_files, upload
 from tests.support.process import Process
 from tests.support.server import Server
@@ -170,3 +174,21 @@ async def test_a_conversion_resumes_after_kill_9(new_store):
     with Process(settings) as second, second.client(token) as ann:
         await until(lambda: ann.get(f"media/{id}").status_code != 206, "it ends")
         assert ann.get(f"media/{id}").json()["meta"]["original"]["size"] == "640x360"
+
+
+async def test_a_file_is_read_no_further_once_its_player_hangs_up(server, tmp_path):
+    key, film = f"{'a' * 32}/{'b' * 16}.mp4", tmp_path / "film"
+    film.write_bytes(bytes(8 * CHUNK))
+    await files_of(server.core.settings).put(key, film)
+    add_web(app := App(), server.core)
+    events, chunks = asyncio.Queue(), []
+    events.put_nowait({"type": "http.request"})
+
+    async def hang_up(event):
+        if event.get("body"):
+            chunks.append(event["body"])
+            events.put_nowait({"type": "http.disconnect"})
+
+    await app(create_scope(f"/media/{key}"), events.get, hang_up)
+
+    assert 1 <= len(chunks) <= 3

@@ -183,6 +183,10 @@ async def test_one_kind_of_picture_may_be_labelled_as_another(ann):
     assert (await upload(ann, picture("HEIF"), label="image/jpeg"))["url"].endswith(".jpg")
 
 
+async def test_a_label_that_is_not_ascii_is_refused(ann):
+    assert (await send(ann, picture(), label="imáge/jpeg")).status_code == 400
+
+
 async def test_too_many_bytes_are_refused_as_they_arrive(server, ann):
     sent = 0
 

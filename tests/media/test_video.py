@@ -1,16 +1,21 @@
+import asyncio
 import io
 import os
+import re
+import struct
 import subprocess
 import sys
 from fractions import Fraction
 
 import av
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
+from chirrup.actions import conversion
 from chirrup.media import children
 from chirrup.media.orders import Order
 from chirrup.model.errors import Invalid
+from chirrup.model.media import Stage
 from tests.support.media import (
     BLUE,
     GREEN,
@@ -23,6 +28,7 @@ from tests.support.media import (
     encoded,
     image_at,
     picture,
+    quartered,
     quarters_of,
     recording,
     send,
@@ -96,6 +102,85 @@ async def test_a_phone_held_upright(server, ann, codec):
     for image in shown, await image_at(server, media["preview_url"]):
         assert (image.size, quarters_of(image)) == ((32, 64), [BLUE, RED, WHITE, GREEN])
     assert media["meta"]["original"]["size"] == "32x64"
+
+
+@pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
+async def test_every_turn_and_mirror(server, ann, codec):
+    for rotation, mirrored in (90, False), (180, False), (0, True), (90, True), (-90, True):
+        shown = quartered().rotate(rotation, expand=True)
+        expected = quarters_of(ImageOps.mirror(shown) if mirrored else shown)
+
+        media = await upload(ann, recording(video=codec, rotation=rotation, mirrored=mirrored))
+
+        assert quarters_of(await image_at(server, media["preview_url"])) == expected
+        assert media["meta"]["original"]["size"] == ("32x64" if rotation % 180 else "64x32")
+
+
+@pytest.mark.parametrize("video", ["libx264", None])
+async def test_what_was_trimmed_off_a_clip_is_gone(server, ann, video):
+    """A phone trims by noting which part to play: here the second of four seconds."""
+    sent = bytearray(recording("mov", video, frames=40))
+    for clock, edits in zip(re.finditer(b"mdhd", sent), re.finditer(b"elst", sent), strict=True):
+        [per_second] = struct.unpack_from(">I", sent, clock.end() + 12)
+        _, start = struct.unpack_from(">II", sent, edits.end() + 8)
+        struct.pack_into(">II", sent, edits.end() + 8, 1000, start + per_second)
+
+    made = await download(server, (await upload(ann, bytes(sent)))["url"])
+
+    *pictures, sound = played(made).streams
+    assert [each.frames for each in pictures] == ([10] if video else [])
+    assert sound.frames * 1024 / 48_000 == pytest.approx(1, abs=0.1)
+    assert played(made).duration == pytest.approx(1_000_000, abs=100_000)
+
+
+async def test_a_gif_plays_at_the_speed_that_browsers_give_it(server, ann):
+    media = await upload(ann, animation("GIF", duration=[10, 20, 10]))
+
+    made = played(await download(server, media["url"]))
+    assert [round(each.time, 2) for each in made.decode(video=0)] == [0, 0.1, 0.12]
+    assert media["meta"]["original"]["duration"] == 0.22
+
+
+async def test_sound_of_any_format_may_start_with_an_id3_tag(server, ann):
+    tag = b"ID3\3\0\0\0\0\0\x11TIT2\0\0\0\7\0\0\0secret"
+    for format, codec in ("adts", "aac"), ("flac", "flac"):
+        media = await upload(ann, tag + recording(format, None, codec))
+
+        assert media["meta"]["original"]["duration"] == pytest.approx(0.5, abs=0.05)
+        assert b"secret" not in await download(server, media["url"])
+
+
+async def test_a_clip_does_not_wait_for_a_film_of_the_same_claim(server, ann, monkeypatch):
+    monkeypatch.setattr(conversion, "_CLAIMS", 1)
+    film = recording(audio=None, frames=2, rate=Fraction(1, 400))
+    await send(ann, film)
+    clip = (await send(ann, recording())).json()["id"]
+    begun = asyncio.Event()
+
+    async def never_finish(order):
+        begun.set()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(children.FOR_SLOW_VIDEO, "run", never_finish)
+    slow = asyncio.create_task(conversion.convert_next(server.core, Stage.SLOW_QUEUE))
+    await asyncio.wait_for(begun.wait(), 10)
+    await conversion.convert_next(server.core, Stage.QUICK_QUEUE)
+    slow.cancel()
+    await asyncio.wait([slow])
+
+    assert (await ann.call("GET", f"media/{clip}")).status_code == 200
+
+
+async def test_what_a_crash_left_goes_without_another_upload(server):
+    for name in "abandoned", "in use":
+        (folder := server.core.settings.data / "scratch" / name).mkdir(parents=True)
+        (folder / "file").write_bytes(b"as it was sent")
+    for path in folder.with_name("abandoned"), folder.with_name("abandoned") / "file":
+        os.utime(path, (0, 0))
+
+    await server.run_jobs()
+
+    assert stored_files(server) == [folder / "file"]
 
 
 async def test_large_fast_and_hdr_video_is_brought_down(server, ann):

@@ -58,6 +58,7 @@ def recording(
     rate=10,
     size=(64, 32),
     rotation=0,
+    mirrored=False,
     options=None,
     **settings,
 ):
@@ -70,8 +71,8 @@ def recording(
             pictures = output.add_stream(video, Fraction(rate), quiet, **settings)
             pictures.width, pictures.height = size
             pictures.metadata["handler_name"] = PLACE
-            if rotation:
-                pictures.set_display_rotation(rotation)
+            if rotation or mirrored:
+                pictures.set_display_rotation(rotation, hflip=mirrored)
         if audio:
             sound = output.add_stream(audio, 48_000, layout="mono")
         if video:

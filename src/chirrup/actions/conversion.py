@@ -22,7 +22,7 @@ from chirrup.store import media as store
 MAX_ATTEMPTS = 3
 
 _CHILDREN = {Stage.QUICK_QUEUE: FOR_QUICK_VIDEO, Stage.SLOW_QUEUE: FOR_SLOW_VIDEO}
-_CLAIMS = 251  # uploads share these names, as SQLite keeps a file for each
+_CLAIMS = 251  # a queue's uploads share these names, as SQLite keeps a file for each
 _LOOKED_AT = 64
 _POLL_SECONDS = 0.2
 _BASE_SECONDS = 120
@@ -54,7 +54,7 @@ async def converted(core: Core, media: Media) -> Media:
 
 
 async def _convert_if_free(core: Core, seen: Media) -> bool:
-    async with core.db.claim(f"upload-{time_of(seen.id) % _CLAIMS}") as is_claimed:
+    async with core.db.claim(f"upload-{seen.stage}-{time_of(seen.id) % _CLAIMS}") as is_claimed:
         if not is_claimed:
             return False
         media = (await store.owned(core.db, seen.account_id, [seen.id], clock.now())).get(seen.id)

@@ -3,6 +3,7 @@
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
 from chirrup.actions.publishing import is_celebrity, publish, withdraw
+from chirrup.actions.uploads import REDRAFT_SPAN
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
@@ -16,7 +17,6 @@ from chirrup.store import media
 from chirrup.store import posts as store
 
 IDEMPOTENCY_SPAN = clock.HOUR
-REDRAFT_SPAN = clock.HOUR
 
 
 async def create_post(

@@ -3,8 +3,9 @@
 from chirrup.actions.attachments import hold
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.posts import REDRAFT_SPAN, earlier_use_of_key, first_use_of_key
+from chirrup.actions.posts import earlier_use_of_key, first_use_of_key
 from chirrup.actions.publishing import is_celebrity, publish
+from chirrup.actions.uploads import REDRAFT_SPAN
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock

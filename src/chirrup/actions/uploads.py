@@ -9,7 +9,7 @@ from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
 from chirrup.core import Core
 from chirrup.media.children import FOR_PICTURES, Crashed
-from chirrup.media.formats import HEAD_BYTES, format_of
+from chirrup.media.formats import format_of_file
 from chirrup.media.orders import Order, Result
 from chirrup.media.scratch import scratch_folder
 from chirrup.model import clock
@@ -21,6 +21,7 @@ from chirrup.store import media as store
 from chirrup.store import posts
 
 LOOSE_SPAN = clock.DAY  # how long an upload waits to be posted
+REDRAFT_SPAN = clock.HOUR  # and one whose post was deleted, to be posted again
 MAX_LOOSE = 200
 
 _TAKING_SECONDS = 60
@@ -32,7 +33,8 @@ async def upload(
 ) -> Media:
     """A picture is ready when this returns. Video and audio have been checked, and are queued."""
     check_caption(caption)
-    if await store.count_loose(core.db, account_id, clock.now()) >= MAX_LOOSE:
+    # Those of deleted posts do not count: their owner could not make room by removing them.
+    if await store.count_loose(core.db, account_id, clock.now() + REDRAFT_SPAN) >= MAX_LOOSE:
         raise Invalid(f"You have {MAX_LOOSE} uploads that are in no post. Post or delete some")
     return await take(core, account_id, file, "post", caption, thumbnail)
 
@@ -147,8 +149,7 @@ async def _check_not_posted(core: Core, media: Media) -> None:
 
 
 async def _process(file: Upload, scratch: str, purpose: Purpose) -> Result:
-    with file.path.open("rb") as opened:
-        format_of(opened.read(HEAD_BYTES))
+    format_of_file(file.path)  # refuses what no child should be given
     try:
         return await FOR_PICTURES.run(
             Order("take", str(file.path), scratch, _TAKING_SECONDS, purpose)

@@ -130,11 +130,13 @@ async def _multipart_fields(request: Request, spool: Spool | None) -> list[tuple
         raise TooLarge(f"The upload is over the limit of {MAX_VIDEO_BYTES >> 20} MiB")
     async for part in await request.get_media():
         try:
-            name, filename = part.name or "", part.filename
+            name, filename, label = part.name or "", part.filename, part.content_type
         except UnicodeDecodeError as error:
-            raise Malformed("The name of a part is not valid UTF-8") from error
+            raise Malformed(
+                "The name or type of a part holds bytes that are not valid there"
+            ) from error
         if spool and name in spool.fields:
-            fields.append((name, await spool.receive(name, part)))
+            fields.append((name, await spool.receive(name, label, part)))
             continue
         if filename:
             raise UnsupportedType(f"The parameter {name[:80]} does not take a file")

@@ -38,12 +38,12 @@ class Spool:
         self._folder = ""
         self._cleanup = AsyncExitStack()
 
-    async def receive(self, name: str, part: BodyPart) -> Upload | None:
+    async def receive(self, name: str, label: str, part: BodyPart) -> Upload | None:
         """What its first bytes give away is refused before the rest is read."""
         chunk = await part.stream.read(_CHUNK)
         if not chunk and not part.filename:
             return None  # a form's file field, left blank
-        format = format_of(chunk[:HEAD_BYTES], part.content_type)
+        format = format_of(chunk[:HEAD_BYTES], label)
         limit = format.max_bytes if name == _MAIN_FIELD else MAX_IMAGE_BYTES
         if not self._folder:
             self._folder = await self._cleanup.enter_async_context(scratch_folder(self._settings))

@@ -8,6 +8,7 @@ from chirrup.actions.conversion import convert_next
 from chirrup.actions.uploads import remove_expired
 from chirrup.core import Core
 from chirrup.derived.registry import job
+from chirrup.media.scratch import clear_abandoned
 from chirrup.model.media import Stage
 from chirrup.store import cards
 
@@ -31,6 +32,11 @@ async def convert_slow_uploads(core: Core) -> None:
 async def remove_unused_media(core: Core) -> None:
     while await remove_expired(core):
         pass
+
+
+@job(every_seconds=600, everywhere=True)
+async def clear_scratch(core: Core) -> None:
+    await asyncio.to_thread(clear_abandoned, core.settings)
 
 
 @job(every_seconds=1)

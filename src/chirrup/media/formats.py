@@ -1,6 +1,7 @@
 """The formats that are accepted, told from a file's first bytes and never from its name."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from chirrup.model.errors import Invalid
@@ -55,3 +56,23 @@ def format_of(head: bytes, label: str = "") -> Format:
     if family in ("image", "video", "audio") and (family == "image") != found.is_image:
         raise Invalid(f"The file is labelled as {family}, but its content is {found.name}")
     return found
+
+
+def format_of_file(path: Path) -> Format:
+    """An ID3 tag is taken for the start of an MP3, unless AAC or FLAC follows it."""
+    with path.open("rb") as file:
+        found = format_of(file.read(HEAD_BYTES))
+    if found.name != "MP3":
+        return found
+    head = head_after_tag(path)
+    tagged = (each for each in FORMATS if each.name in ("AAC", "FLAC"))
+    return next((each for each in tagged if re.match(each.signature, head)), found)
+
+
+def head_after_tag(path: Path) -> bytes:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+        if not head.startswith(b"ID3"):
+            return head
+        file.seek(10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1])))
+        return file.read(HEAD_BYTES)

@@ -15,19 +15,27 @@ _ABANDONED_SECONDS = 6 * 3600  # longer than any conversion may take
 
 @contextlib.asynccontextmanager
 async def scratch_folder(settings: Settings) -> AsyncIterator[str]:
-    folder = await asyncio.to_thread(_new_folder, settings.data / "scratch")
+    folder = await asyncio.to_thread(_new_folder, settings)
     try:
         yield folder
     finally:
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
 
-def _new_folder(root: Path) -> str:
-    """Also clears what a crash has left."""
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for folder in root.glob("*/"):
+def clear_abandoned(settings: Settings) -> None:
+    """A crash leaves files as they were sent, metadata and all."""
+    for folder in _root(settings).glob("*/"):
         with contextlib.suppress(FileNotFoundError):
             touched = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
             if touched < time.time() - _ABANDONED_SECONDS:
                 shutil.rmtree(folder)
-    return tempfile.mkdtemp(dir=root)
+
+
+def _new_folder(settings: Settings) -> str:
+    clear_abandoned(settings)  # a cluster's web machine runs no job that would
+    _root(settings).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return tempfile.mkdtemp(dir=_root(settings))
+
+
+def _root(settings: Settings) -> Path:
+    return settings.data / "scratch"

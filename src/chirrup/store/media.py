@@ -20,9 +20,9 @@ async def owned(db: Reader, account_id: int, ids: Sequence[int], now: int) -> di
     }
 
 
-async def count_loose(db: Reader, account_id: int, now: int) -> int:
+async def count_loose(db: Reader, account_id: int, lasting_past: int) -> int:
     sql = "SELECT COUNT(*) FROM media WHERE account_id = $1 AND expires_at > $2"
-    [found] = await db.column(sql, account_id, now)
+    [found] = await db.column(sql, account_id, lasting_past)
     return int(found)
 
 

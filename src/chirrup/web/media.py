@@ -1,6 +1,8 @@
 """Serves media files, whole or by range. Whoever knows a file's address may have it."""
 
+import asyncio
 import re
+from collections.abc import AsyncIterator
 
 import falcon
 from falcon.asgi import Request, Response
@@ -46,9 +48,26 @@ class MediaFiles:
         response.content_type = kind
         response.content_length = end - start
         if request.method == "GET":
-            response.stream = self._files.read(key, start, end)
+            response.stream = _while_connected(request, self._files.read(key, start, end))
 
     on_head = on_get
+
+
+async def _while_connected(request: Request, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """A player hangs up at every seek, and Falcon would go on reading to the end of the file."""
+
+    async def hanging_up() -> None:
+        while (await request._receive())["type"] != "http.disconnect":
+            pass
+
+    hung_up = asyncio.create_task(hanging_up())
+    try:
+        async for chunk in chunks:
+            yield chunk
+            if hung_up.done():
+                return
+    finally:
+        hung_up.cancel()
 
 
 def _asked_range(header: str, size: int) -> tuple[int, int] | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from chirrup.media.child import pictures
-from chirrup.media.formats import HEAD_BYTES, Format, format_of
+from chirrup.media.formats import Format, format_of_file
 from chirrup.media.orders import Answer, Order, Result
 from chirrup.model.errors import Invalid
 
@@ -48,8 +48,7 @@ def _listen(lines: queue.SimpleQueue[bytes]) -> None:
 
 def _answer(order: Order) -> Answer:
     source = Path(order.source)
-    with source.open("rb") as file:
-        format = format_of(file.read(HEAD_BYTES))
+    format = format_of_file(source)
     try:
         return Answer(_carry_out(order, source, format))
     except Invalid as refusal:

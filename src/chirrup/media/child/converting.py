@@ -14,13 +14,14 @@ import av
 import av.filter
 
 from chirrup.media.child import pictures
-from chirrup.media.child.frames import image_of
+from chirrup.media.child.frames import Orientation, image_of
 from chirrup.media.child.probing import (
     HDR_TRANSFERS,
     MOST_FRAMES_PER_SECOND,
     MOST_PIXELS,
     Probe,
     opened,
+    packets_of,
 )
 from chirrup.media.formats import Format
 from chirrup.model.media import Rendition
@@ -31,12 +32,6 @@ _TICK = Fraction(1, 90_000)
 _BT709 = 1
 _UNSPECIFIED = 2
 _AAC_RATES = (44_100, 48_000)
-# By the degrees, anticlockwise, that a player would have to turn the frame.
-_TURNS: dict[int, list[tuple[str, str | None]]] = {
-    90: [("transpose", "cclock")],
-    180: [("hflip", None), ("vflip", None)],
-    270: [("transpose", "clock")],
-}
 _ONTO_WHITE = [
     ("format", "gbrap"),
     ("negate", None),
@@ -62,9 +57,9 @@ def convert(source: Path, format: Format, probe: Probe, folder: Path) -> Renditi
             elif video:
                 tracks[video.index] = _Video(output, video, _first_frame(source, format, probe))
             if audio:
-                is_fit = is_mp3 or audio.codec.name == "aac"
+                is_fit = is_mp3 or (audio.codec.name == "aac" and not probe.is_trimmed)
                 tracks[audio.index] = (_Copy if is_fit else _Audio)(output, audio)
-            for packet in container.demux([container.streams[index] for index in tracks]):
+            for packet in packets_of(container, [container.streams[index] for index in tracks]):
                 output.mux(tracks[packet.stream.index].packets(packet))
     bit_rate = round(8 * path.stat().st_size / probe.seconds)
     seconds = round(probe.seconds, 3)
@@ -102,13 +97,13 @@ class _Video:
     def __init__(self, output: Any, source: Any, first: Any) -> None:
         source.thread_type, source.thread_count = "AUTO", _THREADS
         self._source = source
-        self._turn = round(first.rotation) % 360
+        self._orientation = Orientation.of(first)
         width = first.width * float(source.sample_aspect_ratio or 1)
         fitted = pictures.fitted(width, first.height, MOST_PIXELS)
         self._size = [max(2, side - side % 2) for side in fitted]
         rate = min(source.guessed_rate or 30, MOST_FRAMES_PER_SECOND)
         stream = self._stream = output.add_stream("libx264", rate, _X264)
-        stream.width, stream.height = self._size[:: -1 if self._turn in (90, 270) else 1]
+        stream.width, stream.height = self._size[:: -1 if self._orientation.is_transposed else 1]
         stream.pix_fmt = "yuv420p"
         stream.time_base = stream.codec_context.time_base = _TICK
         stream.thread_type, stream.thread_count = "FRAME", _THREADS
@@ -153,7 +148,7 @@ class _Video:
         buffer = graph.add_buffer(
             width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
         )
-        steps = [("scale", scale), ("format", "yuv420p"), *_TURNS.get(self._turn, [])]
+        steps = [("scale", scale), ("format", "yuv420p"), *self._orientation.filters()]
         if frame.format.has_palette or any(each.is_alpha for each in frame.format.components):
             steps = [*_ONTO_WHITE, *steps]
         filters = [graph.add(*step) for step in (*steps, ("setsar", "1"), ("buffersink", None))]
@@ -172,14 +167,11 @@ def _poster(path: Path, seconds: float) -> tuple[Any, float]:
         stream = container.streams.video[0]
         with contextlib.closing(container.decode(stream)) as frames:  # type: ignore[type-var]
             frame = next(frames)
-            turn, until = (
-                -round(frame.rotation) % 360,
-                frame.time + min(_POSTER_SECONDS, seconds / 3),
-            )
+            orientation = Orientation.of(frame)
+            until = frame.time + min(_POSTER_SECONDS, seconds / 3)
             while frame.time < until and (later := next(frames, None)):
                 frame = later
         image = image_of(frame)
         if (aspect := float(stream.sample_aspect_ratio or 1)) != 1:
             image = image.resize(aspect, vscale=1)
-        upright = image.rot(f"d{turn}") if turn in _TURNS else image
-        return upright, round(float(stream.average_rate or 0), 2)
+        return orientation.applied_to(image), round(float(stream.average_rate or 0), 2)

@@ -1,5 +1,6 @@
 """Opens video and audio, and checks them against the limits without converting anything."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from av.stream import Disposition
 
 from chirrup.media.child.boxes import top_level
 from chirrup.media.child.pictures import check_animation
-from chirrup.media.formats import Format
+from chirrup.media.formats import Format, head_after_tag
 from chirrup.model import media as limits
 from chirrup.model.errors import Invalid
 from chirrup.model.media import MediaKind, Rendition
@@ -29,6 +30,8 @@ _MOST_COPIED_BITS_PER_SECOND = 25_000_000
 _LONGEST_GIFV_SECONDS = 60
 _QUICK_PIXELS = 30 * 30 * MOST_PIXELS  # half a minute of HD
 _QUICK_AUDIO_SECONDS = 600
+_PADDING_SECONDS = 0.1  # what an encoder may add to a track, and have players skip
+_GIF_DEFAULT_DELAY = 10  # hundredths of a second
 _UNKNOWN_WAV_SIZE = 2**31 - 2**16  # and above: what a recorder writes before it knows
 _ENDINGS = {"gif": b";", "apng": b"IEND\xaeB`\x82"}
 
@@ -41,6 +44,7 @@ class Probe(NamedTuple):
     frames: int = 0
     pixels: int = 0
     copies_video: bool = False
+    is_trimmed: bool = False  # it still holds what was cut off, which a copy would show
 
     @property
     def is_slow(self) -> bool:
@@ -79,12 +83,12 @@ def probe(source: Path, format: Format) -> Probe:
         if video and video.width * video.height > limits.MAX_VIDEO_PIXELS:
             raise Invalid(f"The video is {video.width}x{video.height}, over the limit of 8K")
         longest = limits.MAX_VIDEO_SECONDS if video else limits.MAX_AUDIO_SECONDS
-        seconds, frames = _measure(container, video, audio, longest)
+        seconds, frames, is_trimmed = _measure(container, video, audio, longest)
         declared = ((container.duration or 0) - (container.start_time or 0)) / av.time_base
         if _states_duration(source, format) and seconds < 0.95 * declared - 0.1:
             raise EOFError("It is shorter than it says")
         if not video:
-            return Probe("audio", None, audio.index, seconds)
+            return Probe("audio", None, audio.index, seconds, is_trimmed=is_trimmed)
         if format.is_image:
             check_animation(video.width, video.height, frames)
         rate = (frames - 1) / seconds
@@ -105,8 +109,20 @@ def probe(source: Path, format: Format) -> Probe:
             seconds,
             frames,
             video.width * video.height,
-            copies_video=is_light and _plays_everywhere(video),
+            copies_video=is_light and not is_trimmed and _plays_everywhere(video),
+            is_trimmed=is_trimmed,
         )
+
+
+def packets_of(container: Any, streams: list[Any]) -> Iterator[Any]:
+    """Browsers slow a GIF that asks for a hundredth of a second a frame, and GIFs count on it."""
+    is_gif, time = container.format.name == "gif", 0
+    for packet in container.demux(streams):
+        if is_gif and packet.size:
+            packet.pts = packet.dts = time
+            packet.duration = packet.duration if packet.duration > 1 else _GIF_DEFAULT_DELAY
+            time += packet.duration
+        yield packet
 
 
 def _refuse(url: str, flags: int, options: dict[str, str]) -> NoReturn:
@@ -132,11 +148,7 @@ def _states_duration(source: Path, format: Format) -> bool:
     """Where a file does not, FFmpeg estimates one."""
     if format.demuxer != "mp3":
         return format.demuxer in ("matroska", "flac")
-    with source.open("rb") as file:
-        head = file.read(10)
-        if head.startswith(b"ID3"):
-            file.seek(10 + sum(byte << 7 * place for place, byte in enumerate(head[:5:-1])))
-        first_frame = file.read(48)
+    first_frame = head_after_tag(source)
     return b"Xing" in first_frame or b"Info" in first_frame
 
 
@@ -159,10 +171,16 @@ def _first_known(streams: Any) -> Any:
     return known[0] if known else None
 
 
-def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[float, int]:
-    """Seconds and frames, from the packets: a header can lie, and a browser's gives neither."""
+def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[float, int, bool]:
+    """Seconds, frames, and whether it is trimmed.
+
+    They come from the packets: a header can lie, and a browser's gives no length.
+    """
     first, last, frames = float("inf"), float("-inf"), 0
-    for packet in container.demux([stream for stream in (video, audio) if stream]):
+    skipped: Counter[int] = Counter()  # seconds, by stream
+    for packet in packets_of(container, [stream for stream in (video, audio) if stream]):
+        if packet.is_discard:
+            skipped[packet.stream.index] += (packet.duration or 0) * packet.time_base
         if packet.pts is None or packet.is_discard:
             continue
         frames += packet.stream is video
@@ -173,7 +191,7 @@ def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[floa
             raise Invalid(f"The recording is longer than the limit of {longest // 60} minutes")
     if last <= first or (video and not (frames and video.width)):
         raise EOFError("It has no frames")
-    return last - first, frames
+    return last - first, frames, max(skipped.values(), default=0) > _PADDING_SECONDS
 
 
 def _plays_everywhere(video: Any) -> bool:
