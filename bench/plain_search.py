@@ -1,6 +1,6 @@
 """Search as docs/search.md defines it, by looking at every post. It shares no code with Chirrup's.
 
-It knows scripts that have spaces, and leaves emoji out.
+It knows scripts that have spaces and Chinese characters, and leaves emoji out.
 """
 
 import re
@@ -83,6 +83,7 @@ def random_question(random, post, other):
 def spellings_in(text):
     text = re.sub("[™℠®©ʼ]", " ", re.sub("[\ufe00-\ufe0f\u20e3\u0640]", "", text))
     text = "".join(each for each in text if unicodedata.category(each) != "Cf")
+    text = re.sub("([\u4e00-\u9fff])", r" \1 ", text)
     words = [""]
     for character in unicodedata.normalize("NFKC", text).casefold():
         kind = unicodedata.category(character)[0]

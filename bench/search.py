@@ -57,7 +57,7 @@ def _questions(chance, texts):
         ("One word that no post has", [f"zq{word}" for word in common], 20),
         ("Two words", pairs, None),
         ("Phrase", [f'"{pair}"' for pair in pairs], None),
-        ("Relevance, one word", [f"{word} sort:relevance" for word in common], None),
+        ("Relevance of one word", [f"{word} sort:relevance" for word in common], None),
     ):
         yield name, [{"q": query, "type": "statuses"} for query in queries], limit
     yield "One word, with accounts and hashtags", [{"q": word} for word in common], None

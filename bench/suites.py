@@ -13,7 +13,7 @@ from bench.network import CELEBRITY, OMNIVORE, Network
 from bench.processes import chirrup_server, run_chirrup
 from bench.ranking import ranking
 from bench.report import print_row
-from bench.search import indexing, search
+from bench.search import indexing, search, slice_sizes
 from bench.session import HOME, Session
 from bench.streams import streams
 
@@ -120,5 +120,5 @@ def media(bench):
             media.home_beside_a_video(session, Path(scratch))
 
 
-_ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing)
+_ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
 SUITES = {suite.__name__: suite for suite in _ALL}

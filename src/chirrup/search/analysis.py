@@ -13,7 +13,7 @@ import regex
 from chirrup.model.names import LONGEST_WORD, folded
 from chirrup.search.languages import Grammar, grammar_of
 
-_MOST_REMEMBERED = 40_000  # pieces of text, in all languages together
+_MOST_REMEMBERED = 25_000  # pieces of text, in all languages together
 _LONGEST_REMEMBERED = 40  # bytes
 
 _SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Bopomofo", "Thai", "Lao", "Khmer", "Myanmar")

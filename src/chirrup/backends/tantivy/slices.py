@@ -18,6 +18,7 @@ _META = "meta.json"
 _LOOK_SECONDS = 0.1  # how soon another process's commit is noticed
 _WRITER_BYTES = 15_000_000  # the least that Tantivy takes
 _READ_BYTES = 2**20
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
 SCHEMA = (
@@ -48,8 +49,8 @@ def failing_as(kind: type[Exception], message: str) -> Iterator[None]:
 
 def limit_memory() -> None:
     """Each commit has new threads, and glibc would keep a heap for each: 100 MB in all."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 def create(folder: Path) -> None:
@@ -115,6 +116,8 @@ class SliceWriter:
     def commit(self) -> None:
         self._writer.commit()
         self._writer.wait_merging_threads()
+        if _GLIBC:
+            _GLIBC.malloc_trim(0)
 
     def close(self) -> None:
         """Lets go of the lock, even while a traceback keeps this object alive."""
