@@ -3,8 +3,10 @@
 import random
 
 from chirrup.model import clock
+from chirrup.reads import post_search
 from tests.support.search import all_found, found, use_tiny_slices
 from tests.support.server import ids
+from tests.support.standing import suspend
 
 
 async def test_operators(server):
@@ -152,3 +154,17 @@ async def test_pages_are_full_whatever_is_hidden(server):
     assert await found(bob, "news", min_id=shown[9], limit=2) == shown[:2]
     assert await found(bob, "news", max_id="9" * 30, limit=2) == shown[:2]
     assert len(await found(bob, "news", limit=10, sort="relevance")) == 10
+
+
+async def test_hidden_posts_do_not_crowd_out_the_most_relevant(server, monkeypatch):
+    monkeypatch.setattr(post_search, "_ROUNDS", (2, 4, 16))
+    ada, bob, muted, banned = await server.people("ada bob muted banned")
+    shown = [(await ada.post("news" + " and more" * words))["id"] for words in (1, 2, 3)]
+    for flooder in (muted, banned) * 5:
+        await flooder.post("news news news")
+    await bob.act("mute", muted)
+    await suspend(banned)
+    await server.settle()
+    for offset in (0, 2):
+        page = await found(bob, "news", sort="relevance", limit=2, offset=offset)
+        assert page == shown[offset : offset + 2]

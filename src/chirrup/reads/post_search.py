@@ -1,5 +1,7 @@
 """Finds posts by what they say. The index gives ids; policy then decides, as for any feed."""
 
+import asyncio
+
 from chirrup.backends.search import SearchIndex
 from chirrup.model.feed_rules import belongs_in_public
 from chirrup.model.paging import Span
@@ -13,15 +15,17 @@ from chirrup.search.slices import LAYOUT, parts_between
 from chirrup.store import accounts
 
 DEEPEST = 1000  # no offset reaches past this many; `max_id` has no end
-# The number is fixed, so that the order is the same on every page.
 MOST_RELEVANT = 400
+# Candidates asked for, while hidden posts leave a page short. The numbers are fixed, so that the
+# order is the same on every page.
+_ROUNDS = (MOST_RELEVANT, 4 * MOST_RELEVANT, 16 * MOST_RELEVANT)
 _MOST_PASSED_OVER = 50
 
 
 async def matching_posts(
     scene: Scene, index: SearchIndex, query: Query, part: slice, account_id: int | None
 ) -> list[PostView]:
-    limit = min(part.stop, DEEPEST)
+    limit = min(part.stop, MOST_RELEVANT if query.by_relevance else DEEPEST)
     if part.start >= limit:
         return []
     layout = await scene.core.load_one(LAYOUT, 0)
@@ -39,12 +43,19 @@ async def matching_posts(
 
     if query.by_relevance:
         parts = parts_between(layout.slices, query.above, query.below)
-        ids = await index.best(parts, sifted(), MOST_RELEVANT)
         posts: list[PostView] = []
-        while ids and len(posts) < limit:
-            posts += (await sieve.select(ids[:limit]))[0]
-            ids = ids[limit:]
-        return posts[part]
+        seen: set[int] = set()
+        for most in _ROUNDS:
+            best = await index.best(parts, sifted(), most)
+            ids, size = [id for id in best if id not in seen], limit
+            while ids and len(posts) < limit:
+                posts += (await sieve.select(ids[:size]))[0]
+                ids, size = ids[size:], min(2 * size, MOST_RELEVANT)
+                await asyncio.sleep(0)
+            if len(posts) >= limit or len(best) < most:
+                break
+            seen.update(best)
+        return posts[part.start : limit]
 
     async def candidates(span: Span) -> list[int]:
         parts = parts_between(layout.slices, span.above, span.below)
