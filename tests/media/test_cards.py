@@ -133,6 +133,15 @@ async def test_a_failure_is_tried_again_only_for_a_later_post(ann, site, advance
     assert (card["title"], card["image"], site.visits["/page"]) == ("A & <B>", None, 2)
 
 
+async def test_a_site_whose_name_is_not_valid_punycode(ann, site):
+    site.serve("/story", "<title>A story</title>")
+    url = site.serve("/short", status=302, Location=site.url("/story", "xn--a.example"))
+
+    card = await card_of(ann, await ann.post(url))
+
+    assert (card["title"], card["provider_name"]) == ("A story", "xn--a.example")
+
+
 async def test_links_that_are_never_fetched(ann, site, start_server, tmp_path):
     url = site.serve("/page", ARTICLE)
     await ann.post(url, visibility="direct")

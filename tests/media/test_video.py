@@ -90,7 +90,20 @@ async def test_h264_is_not_encoded_again(server, ann):
 
     sent = recording("mov")
 
-    assert packets(await download(server, (await upload(ann, sent))["url"])) == packets(sent)
+    first, *rest = packets(await download(server, (await upload(ann, sent))["url"]))
+
+    assert rest == packets(sent)[1:]
+    assert packets(sent)[0].endswith(first)
+
+
+async def test_a_place_noted_between_frames_is_dropped(server, ann):
+    sent = recording().replace(b"H.264/MPEG-4 AVC c", PLACE.encode())  # in the encoder's own note
+    assert PLACE.encode() in bytes(next(played(sent).demux(video=0)))
+
+    made = await download(server, (await upload(ann, sent))["url"])
+
+    assert PLACE.encode() not in made
+    assert next(played(made).demux(video=0)).is_keyframe
 
 
 @pytest.mark.parametrize("codec", ["libx264", "mpeg4"])

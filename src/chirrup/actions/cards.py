@@ -77,16 +77,21 @@ async def _remove_if_unused(tx: Transaction, card_id: int) -> None:
 
 
 async def _fetched(core: Core, url: str) -> Card | None:
+    try:
+        return await _read_card(core, url)
+    except Exception:  # or one strange page would be tried for ever, and stop every other fetch
+        log.exception("Reading a page for its card failed")
+        return None
+
+
+async def _read_card(core: Core, url: str) -> Card | None:
     from chirrup.media import fetching, pages  # the HTTP client is slow to import
 
     try:
         page = await fetching.FETCHER.page(url)
-        summary = await asyncio.to_thread(pages.summarize, page.content, page.charset)
     except fetching.Unfetchable:
         return None
-    except Exception:  # or one strange page would be fetched again and again
-        log.exception("Reading a page for its card failed")
-        return None
+    summary = await asyncio.to_thread(pages.summarize, page.content, page.charset)
     if not summary.title:
         return None
     image = None
@@ -96,6 +101,6 @@ async def _fetched(core: Core, url: str) -> Card | None:
             with contextlib.suppress(fetching.Unfetchable, Refusal):
                 await fetching.FETCHER.image(page, summary.image_url, file.path)
                 image = (await take(core, 0, file, "preview", caption)).attachment()
-    site = summary.site or page.url.host or ""
+    site = summary.site or page.url.raw_host or ""  # not every name can be decoded
     # The link as it was posted: a page may claim to be any other.
     return Card(url, summary.title, summary.description, site, summary.author, image)

@@ -38,6 +38,7 @@ _ONTO_WHITE = [
     ("premultiply", "inplace=1"),
     ("negate", None),
 ]
+_SEI, _RECOVERY_POINT = 6, b"\6"  # a kind of H.264 unit, and the one message that players need
 _POSTER_SECONDS = 1.0  # many videos fade in from black
 
 
@@ -53,7 +54,7 @@ def convert(source: Path, format: Format, probe: Probe, folder: Path) -> Renditi
         with av.open(str(path), "w", "mp3" if is_mp3 else "mp4", options) as output:
             tracks: dict[int, _Copy | _Video | _Audio] = {}
             if video and probe.copies_video:
-                tracks[video.index] = _Copy(output, video)
+                tracks[video.index] = _H264Copy(output, video)
             elif video:
                 tracks[video.index] = _Video(output, video, _first_frame(source, format, probe))
             if audio:
@@ -79,6 +80,30 @@ class _Copy:
             return []
         packet.stream = self._stream
         return [packet]
+
+
+class _H264Copy(_Copy):
+    """Without the notes between its frames, where drones and dashboard cameras put their place."""
+
+    def __init__(self, output: Any, source: Any) -> None:
+        super().__init__(output, source)
+        self._length_bytes = (source.extradata[4] & 3) + 1
+
+    def packets(self, packet: Any) -> list[Any]:
+        kept = b"".join(self._without_notes(bytes(packet)))
+        if len(kept) != packet.size:
+            whole, packet = packet, av.Packet(kept)
+            for name in "time_base", "pts", "dts", "duration", "is_keyframe":
+                setattr(packet, name, getattr(whole, name))
+        return super().packets(packet)
+
+    def _without_notes(self, units: bytes) -> Iterator[bytes]:
+        at = 0
+        while (start := at + self._length_bytes) < len(units):
+            end = start + int.from_bytes(units[at:start])
+            if units[start] & 31 != _SEI or units[start + 1 : start + 2] == _RECOVERY_POINT:
+                yield units[at:end]
+            at = end
 
 
 class _Audio:

@@ -197,6 +197,7 @@ def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[floa
 def _plays_everywhere(video: Any) -> bool:
     return bool(
         video.codec.name == "h264"
+        and (video.extradata or b"").startswith(b"\1")  # its units are laid out as in an MP4
         and video.pix_fmt in ("yuv420p", "yuvj420p")
         and video.width * video.height <= MOST_PIXELS
         and video.color_trc not in HDR_TRANSFERS
