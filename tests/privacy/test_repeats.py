@@ -31,6 +31,18 @@ async def test_a_repeated_parting_holds(server, fail_once, verb):
     assert (await bob.call("GET", path)).status_code == 404
 
 
+async def test_a_repeated_deletion_holds(server, fail_once):
+    alice, bob = await server.people("alice bob")
+    path = f"statuses/{(await alice.post())['id']}"
+    await bob.get(path)
+
+    fail_once()
+    assert (await alice.call("DELETE", path)).status_code == 503
+    assert (await alice.call("DELETE", path)).status_code in (200, 404)
+
+    assert (await bob.call("GET", path)).status_code == 404
+
+
 async def test_a_repeated_revocation_holds(server, fail_once):
     app, visitor = await register(server), server.anonymous
     token = (await visitor.do("/oauth/token", grant_type="client_credentials", **app))[

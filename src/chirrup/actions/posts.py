@@ -13,6 +13,7 @@ from chirrup.model.ids import first_id_at
 from chirrup.model.oauth import digest
 from chirrup.model.posts import Post
 from chirrup.model.viewer import Viewer
+from chirrup.reads.posts import POSTS
 from chirrup.store import media
 from chirrup.store import posts as store
 
@@ -49,6 +50,7 @@ async def delete_post(core: Core, viewer: Viewer, post: Post, *, for_redraft: bo
     async def work(tx: Transaction) -> None:
         await tx.lock(post.id)
         await withdraw(tx, [post.id])
+        tx.expire(POSTS, post.id)  # a first try may have failed after its commit
         if for_redraft and post.media_ids:
             await media.set_expiry(tx, post.media_ids, clock.now() + REDRAFT_SPAN)
 
