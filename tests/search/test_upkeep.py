@@ -1,5 +1,6 @@
 """Slices, and what happens when the index is lost, behind or down."""
 
+import asyncio
 import shutil
 import time
 
@@ -125,6 +126,21 @@ async def test_a_corrupt_slice_is_rebuilt(server, ending):
     await server.start()
     assert (await found(ada, "note"))[0] == posted[0]
     assert await differences(server) == ["the slice from id 0 is lost or corrupt"]
+    await server.run_jobs()
+    assert await found(ada, "note") == posted
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("share_left", [0, 1])
+async def test_a_slice_that_is_damaged_while_it_is_in_use_is_rebuilt(server, share_left):
+    ada = await server.person("ada")
+    posted = await post_in_slices(server, ada, 4)
+    assert await found(ada, "note") == posted
+    oldest = (await store.slices(server.core.db))[-1]
+    for path in (server.settings["data"] / "search" / oldest.name).glob("*.idx"):
+        path.write_bytes(bytes(path.stat().st_size * share_left))
+    await asyncio.sleep(0.11)  # until the files are looked at again
+    assert await found(ada, "note") == posted[:1]
     await server.run_jobs()
     assert await found(ada, "note") == posted
 

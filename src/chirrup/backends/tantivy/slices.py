@@ -4,8 +4,8 @@ import ctypes
 import platform
 import time
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -21,6 +21,8 @@ _READ_BYTES = 2**20
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
+_Version = tuple[int, int, int]
+
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("id", indexed=True, fast=True)
@@ -34,7 +36,8 @@ SCHEMA = (
 
 def is_engine_failure(error: BaseException) -> bool:
     # A panic in Rust is no `Exception`, and its class cannot be imported.
-    return isinstance(error, (OSError, ValueError)) or type(error).__name__ == "PanicException"
+    is_panic = type(error).__name__ == "PanicException"
+    return is_panic or isinstance(error, (OSError, ValueError, msgspec.DecodeError))
 
 
 @contextmanager
@@ -67,14 +70,17 @@ def _open(folder: Path) -> tantivy.Index:
 class SliceReader:
     def __init__(self, folder: Path) -> None:
         self._meta = folder / _META
-        self._version = self._read_version()
+        self._version = _version_of(self._meta)
+        self._files = _versions_of(_segment_files(folder))
         self._index = _open(folder)
         self._searcher = self._index.searcher()
         self._look_at = 0.0
 
     def searcher(self) -> tantivy.Searcher:
         if (now := time.monotonic()) >= self._look_at:
-            if (version := self._read_version()) != self._version:
+            self._check_untouched()
+            if (version := _version_of(self._meta)) != self._version:
+                self._files = _versions_of(_segment_files(self._meta.parent))
                 self._index.reload()
                 self._searcher, self._version = self._index.searcher(), version
             self._look_at = now + _LOOK_SECONDS
@@ -83,9 +89,31 @@ class SliceReader:
     def expect_change(self) -> None:
         self._look_at = 0.0
 
-    def _read_version(self) -> tuple[int, int]:
-        status = self._meta.stat()
-        return status.st_ino, status.st_mtime_ns
+    def _check_untouched(self) -> None:
+        """The files are mapped, so reading one that was cut short would kill the process."""
+        for path, version in _versions_of(self._files).items():
+            if version != self._files[path]:
+                raise ValueError(f"{path.name} was changed by something else")
+
+
+def _version_of(path: Path) -> _Version:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _versions_of(paths: Iterable[Path]) -> dict[Path, _Version]:
+    versions = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # merged away, which leaves its mapping whole
+            versions[path] = _version_of(path)
+    return versions
+
+
+def _segment_files(folder: Path) -> list[Path]:
+    """Tantivy never changes these. Files of deletions come and go while their segment stays."""
+    meta = msgspec.json.decode((folder / _META).read_bytes(), type=_Meta)
+    names = {segment.segment_id.replace("-", "") for segment in meta.segments}
+    return [path for path in folder.iterdir() if path.stem in names]
 
 
 class SliceWriter:
@@ -128,11 +156,9 @@ def check_files(folder: Path) -> None:
     """Tantivy ends each file with a checksum, but does not look at it when reading."""
     with failing_as(Damaged, "it is damaged"):
         _open(folder)
-        for segment in msgspec.json.decode((folder / _META).read_bytes())["segments"]:
-            for path in folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
-                # Files of deletions come and go while their segment stays.
-                if path.suffix != ".del" and not _matches_checksum(path):
-                    raise ValueError(f"{path.name} does not match its checksum")
+        for path in _segment_files(folder):
+            if not _matches_checksum(path):
+                raise ValueError(f"{path.name} does not match its checksum")
 
 
 def _matches_checksum(path: Path) -> bool:
@@ -151,6 +177,14 @@ def _matches_checksum(path: Path) -> bool:
             checksum = zlib.crc32(block, checksum)
             left -= len(block)
     return checksum == footer.crc
+
+
+class _Segment(msgspec.Struct):
+    segment_id: str
+
+
+class _Meta(msgspec.Struct):
+    segments: list[_Segment]
 
 
 class _Footer(msgspec.Struct):
