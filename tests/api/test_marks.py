@@ -110,7 +110,7 @@ async def test_a_viral_post_vanishes_at_once_and_its_marks_go_in_batches(server,
 
     kinds = "SELECT kind FROM marks WHERE post_id = $1"
     left = await server.core.db.column(kinds, int(viral["id"]))
-    assert len(left) == 7
+    assert len(left) in (7, 8)  # of ten, a batch and the pin are gone; the pin may be in the batch
     assert Mark.PIN not in left
     for fan in fans:
         assert await fan.home() == await fan.get("bookmarks") == []
