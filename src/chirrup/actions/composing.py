@@ -11,7 +11,7 @@ from chirrup.model.errors import Forbidden, Invalid
 from chirrup.model.lengths import check_length, check_size
 from chirrup.model.policy import can_quote, can_reply
 from chirrup.model.posts import Audience, Post, Visibility
-from chirrup.model.text import count_characters, find_entities, post_length, tags_in
+from chirrup.model.text import URL_LENGTH, count_characters, find_entities, post_length, tags_in
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import active_account
 from chirrup.reads.scene import Scene
@@ -55,10 +55,12 @@ async def write_content(core: Core, post: Post, draft: Draft) -> tuple[str, ...]
     post.text, post.warning = draft.text.replace("\r\n", "\n").strip(), draft.warning.strip()
     if not (post.text or post.quote_of_id or draft.media_ids):
         raise Invalid("Text can't be blank")
-    check_size("Text", post.text + post.warning, core.settings.max_characters)
+    typed, limit = post.text + post.warning, core.settings.max_characters
+    check_size("Text", typed, limit)
     entities = find_entities(post.text)
-    length = post_length(post.text, entities) + count_characters(post.warning)
-    check_length("Text", post.text + post.warning, length, core.settings.max_characters)
+    if len(typed) + URL_LENGTH * len(entities) > limit:  # or it cannot be too long
+        length = post_length(post.text, entities) + count_characters(post.warning)
+        check_length("Text", typed, length, limit)
     if draft.sensitive is not None:
         post.sensitive = draft.sensitive
     post.sensitive |= bool(post.warning)

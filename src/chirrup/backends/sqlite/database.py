@@ -22,7 +22,7 @@ _PRAGMAS: dict[str, int | str] = {
     "journal_mode": "WAL",
     "synchronous": "NORMAL",  # `wal.py` syncs each commit before it is acknowledged
     "temp_store": "MEMORY",
-    "cache_size": -32 * 1024,  # KiB
+    "cache_size": -8 * 1024,  # KiB; more measures no faster, as the system caches the file too
     "journal_size_limit": 64 * 2**20,
     "secure_delete": "FAST",  # a deleted post's text is overwritten where that costs no I/O
 }
