@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -11,6 +12,15 @@ from chirrup.model import clock
 from chirrup.model.accounts import Role, Standing
 from chirrup.model.filters import Filters
 from chirrup.model.windows import Window
+
+T = TypeVar("T")
+
+_EMPTY: frozenset[Any] = frozenset()
+
+
+def set_of(items: list[T]) -> frozenset[T]:
+    """Most of a reader's sets are empty. They share one, or each would take 216 bytes."""
+    return frozenset(items) if items else _EMPTY
 
 
 class Authors:
@@ -66,12 +76,12 @@ class Viewer(msgspec.Struct, array_like=True, dict=True):
     @_UntilMuteEnds
     def muting(self) -> frozenset[int]:
         now = clock.now()
-        return frozenset([id for id, end in self.muted_until.items() if end is None or now < end])
+        return set_of([id for id, end in self.muted_until.items() if end is None or now < end])
 
     @_UntilMuteEnds
     def avoiding(self) -> frozenset[int]:
         """The accounts that appear in none of this reader's feeds."""
-        return self.blocking | self.blocked_by | self.muting
+        return set_of([*self.blocking, *self.blocked_by, *self.muting])
 
     @cached_property
     def followed_in_home(self) -> frozenset[int]:

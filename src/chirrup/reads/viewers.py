@@ -7,7 +7,7 @@ from chirrup.backends.caches import Cached
 from chirrup.core import Core
 from chirrup.model.filters import Filters
 from chirrup.model.relations import Tie
-from chirrup.model.viewer import Viewer
+from chirrup.model.viewer import Viewer, set_of
 from chirrup.store import accounts, filters, marks, relations
 from chirrup.store.viewers import Fact, facts
 
@@ -36,10 +36,10 @@ async def _add_relations(core: Core, viewers: dict[int, Viewer]) -> None:
         if expires_at:
             viewers[id].muted_until[target_id] = expires_at
     for id, viewer in viewers.items():
-        viewer.following = frozenset(tied[id, Tie.FOLLOW])
-        viewer.blocking = frozenset(tied[id, Tie.BLOCK])
+        viewer.following = set_of(tied[id, Tie.FOLLOW])
+        viewer.blocking = set_of(tied[id, Tie.BLOCK])
         viewer.muted_until = dict.fromkeys(tied[id, Tie.MUTE]) | viewer.muted_until
-        viewer.hiding_boosts = frozenset(hiding_boosts[id])
+        viewer.hiding_boosts = set_of(hiding_boosts[id])
 
 
 async def _add_facts(core: Core, viewers: dict[int, Viewer]) -> None:
@@ -51,10 +51,10 @@ async def _add_facts(core: Core, viewers: dict[int, Viewer]) -> None:
     for id, thread_id in await marks.muted_threads(core.db, ids):
         muted_threads[id].append(thread_id)
     for id, viewer in viewers.items():
-        viewer.blocked_by = frozenset(named[id, Fact.BLOCKED_BY])
-        viewer.kept_from_home = frozenset(named[id, Fact.KEPT_FROM_HOME])
-        viewer.followed_tags = frozenset(named[id, Fact.FOLLOWED_TAG])
-        viewer.muted_threads = frozenset(muted_threads[id])
+        viewer.blocked_by = set_of(named[id, Fact.BLOCKED_BY])
+        viewer.kept_from_home = set_of(named[id, Fact.KEPT_FROM_HOME])
+        viewer.followed_tags = set_of(named[id, Fact.FOLLOWED_TAG])
+        viewer.muted_threads = set_of(muted_threads[id])
     if filtering := [id for id in ids if named[id, Fact.FILTER]]:
         for filter in await filters.owned_by(core.db, filtering):
             viewer = viewers[filter.account_id]
