@@ -113,7 +113,7 @@ async def revoke_quote(core: Core, viewer: Viewer, quoted: PostView, quoting_id:
 
 async def _locked(tx: Transaction, post_id: int) -> Post:
     await tx.lock(post_id)
-    for post, _ in await store.by_ids(tx, [post_id]):
+    for post in await store.by_ids(tx, [post_id]):
         return post
     raise NotFound
 

@@ -30,7 +30,7 @@ async def vote(core: Core, viewer: Viewer, post: PostView, options: Sequence[int
         raise Invalid("You have already voted on this poll: it allows only one choice")
 
     async def work(tx: Transaction) -> None:
-        if [current.poll for current, _ in await posts.by_ids(tx, [post.id])] != [poll]:
+        if [current.poll for current in await posts.by_ids(tx, [post.id])] != [poll]:
             raise Conflict("The poll has just been changed")
         if not await store.add_vote(tx, viewer.id, post.id, choices):
             raise Invalid("You have already voted on this poll")

@@ -4,20 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model.paging import Span
-from chirrup.model.posts import Post, PostView, Visibility
+from chirrup.model.posts import Post, Visibility
 from chirrup.store.table import Table, bounds, in_span
 
 POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card"))
 
-_BY_IDS = f"""
-    SELECT {POSTS.columns}, (SELECT username FROM accounts WHERE id = posts.account_id)
-    FROM posts WHERE id = ANY($1)
-"""
 
-
-async def by_ids(db: Reader, ids: Sequence[int]) -> list[tuple[PostView, str]]:
-    """Each with its author's username."""
-    return POSTS.read_with_extra(PostView, await db.fetch(_BY_IDS, ids))
+async def by_ids(db: Reader, ids: Sequence[int]) -> list[Post]:
+    return POSTS.read(await db.fetch(f"{POSTS.select} WHERE id = ANY($1)", ids))
 
 
 async def quotes_of(db: Reader, post_id: int, span: Span) -> list[tuple[int, int]]:

@@ -72,7 +72,7 @@ async def _index(core: Core, post_id: int, tag: str) -> None:
     async def work(tx: Transaction) -> None:
         await tx.lock(post_id)
         await posts.remove_tags(tx, post_id, [tag])
-        for post, _ in await posts.by_ids(tx, [post_id]):
+        for post in await posts.by_ids(tx, [post_id]):
             await posts.add_tags(tx, post, _tags(post.text).keys() & {tag})
 
     await core.write(0, work)
