@@ -67,7 +67,8 @@ def recording(
     with av.open(file, "w", format, options) as output:
         output.metadata.update(location=PLACE, comment=PLACE)
         if video:
-            quiet = {"x265-params": "log-level=none:pools=none"}
+            # With B-frames, x265 can give a very short clip time stamps that MP4 refuses.
+            quiet = {"x265-params": "log-level=none:pools=none:bframes=0"}
             pictures = output.add_stream(video, Fraction(rate), quiet, **settings)
             pictures.width, pictures.height = size
             pictures.metadata["handler_name"] = PLACE

@@ -132,9 +132,7 @@ async def _multipart_fields(request: Request, spool: Spool | None) -> list[tuple
         try:
             name, filename, label = part.name or "", part.filename, part.content_type
         except UnicodeDecodeError as error:
-            raise Malformed(
-                "The name or type of a part holds bytes that are not valid there"
-            ) from error
+            raise Malformed("A part's name is not valid UTF-8, or its type not ASCII") from error
         if spool and name in spool.fields:
             fields.append((name, await spool.receive(name, label, part)))
             continue
