@@ -4,7 +4,7 @@ from functools import partial
 
 from chirrup.actions.accounts import expire_account
 from chirrup.actions.marks import note_mark
-from chirrup.actions.oauth import note_revoked
+from chirrup.actions.oauth import revoke_tokens_of
 from chirrup.actions.polls import count_vote
 from chirrup.actions.publishing import withdraw
 from chirrup.actions.ties import untie
@@ -18,7 +18,7 @@ from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 from chirrup.reads.announcements import BOARD
 from chirrup.reads.lists import LISTS
-from chirrup.store import accounts, media, oauth
+from chirrup.store import accounts, media
 from chirrup.store import erasures as store
 
 _BATCH = 200
@@ -59,8 +59,7 @@ async def finish_erasure(core: Core, account_id: int) -> None:
 
 
 async def _erase_settings(tx: Transaction, account_id: int) -> None:
-    for token_digest in await oauth.delete_tokens_of(tx, account_id):
-        note_revoked(tx, token_digest)
+    await revoke_tokens_of(tx, account_id)
     for list_id in await store.delete_lists(tx, account_id):
         tx.expire(LISTS, list_id)
     await store.delete_plain_rows(tx, account_id)
