@@ -39,7 +39,7 @@ def like(session):
 
 def post(session):
     requests = session.posts(session.seconds * 4000)
-    yield "Post, durable and delivered", session.once(requests), 7
+    yield "Post, durable and delivered", session.once(requests), 10
 
 
 SCENARIOS = (first_home, home, account, mixed, like, post)

@@ -8,7 +8,7 @@ import time
 from urllib.parse import urlencode
 
 from bench.load import Request, drive
-from bench.network import _write, data_rows, real_texts
+from bench.network import data_rows, real_texts, write_table
 from bench.processes import chirrup_server, run_chirrup
 from bench.report import print_row
 from bench.session import Session
@@ -81,7 +81,7 @@ def _network(bench, size, texts):
             for n in range(size)
         )
         bench.folder.mkdir(parents=True, exist_ok=True)
-        path = _write(bench.folder / "posts.tsv", "id author created_at text", rows)
+        path = write_table(bench.folder / "posts.tsv", "id author created_at text", rows)
         run_chirrup(settings, "import", "network", "--posts", path)
         tokens.write_text(run_chirrup(settings, "token", *(f"author{n}" for n in range(_READERS))))
     return settings

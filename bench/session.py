@@ -13,12 +13,11 @@ HOME = "/api/v1/timelines/home"
 
 
 class Session:
-    def __init__(self, target, tokens, seconds, seed, visibility="public"):
+    def __init__(self, target, tokens, seconds, seed):
         self.target = target
         self.tokens = tokens
         self.seconds = seconds
         self.random = random.Random(seed)
-        self._visibility = visibility
         self._client = httpx.Client(base_url=f"{target.url}/api/v1/", timeout=120)
         self._liked = set()
 
@@ -64,13 +63,13 @@ class Session:
     def reads(self, path):
         return [Request(path, token) for token in self.tokens]
 
-    def posts(self, count, tokens=None):
+    def posts(self, count, tokens=None, visibility="public"):
         return [
             Request(
                 "/api/v1/statuses",
                 self.random.choice(tokens or self.tokens),
                 "POST",
-                {"status": self.random.choice(self.texts), "visibility": self._visibility},
+                {"status": self.random.choice(self.texts), "visibility": visibility},
             )
             for _ in range(count)
         ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import core_requests, notification_requests, post_requests, social_requests
 from bench.load import Request
-from bench.network import CELEBRITY, OMNIVORE, Network
+from bench.network import CELEBRITY, OMNIVORE, SIZES
 from bench.processes import chirrup_server, run_chirrup
 from bench.ranking import ranking
 from bench.report import print_row
@@ -25,18 +25,18 @@ class Bench:
         self.report = report
         self.options = options
         self.folder = folder
-        self._loaded = folder / f"network-{options.seed}"
+        self._loaded = folder / f"{options.size}-{options.seed}"
         self._tokens = self._loaded / "tokens.txt"
         if not self._tokens.exists():
             settings = {"data": self._loaded}
             self._loaded.mkdir(parents=True, exist_ok=True)
             seconds = self.network.load(settings, folder)
-            print(f"Importing the 1.76 million follows took {seconds:.1f} s.")
+            print(f"Importing the follows took {seconds:.1f} s.")
             self._tokens.write_text(run_chirrup(settings, "token", *self.network.readers))
 
     @cached_property
     def network(self):
-        return Network(self.options.seed)
+        return SIZES[self.options.size](self.options.seed)
 
     def fresh_copy(self):
         shutil.rmtree(self.folder / "run", ignore_errors=True)
@@ -50,7 +50,7 @@ class Bench:
         with chirrup_server(settings) as target:
             target.settled_cpu_seconds()
             tokens = self._tokens.read_text().split()
-            yield Session(target, tokens, options.seconds, options.seed, options.visibility)
+            yield Session(target, tokens, options.seconds, options.seed)
 
 
 def run_scenarios(report, session, scenarios, only):
@@ -104,9 +104,9 @@ def extremes(bench):
             session.once(session.reads(HOME))
             count = session.seconds * 3000
             report.row("Home page, following 5,000", session.warm([Request(HOME, omnivore)]))
-            report.row("Post by anyone", session.once(session.posts(count)), 7)
+            report.row("Post by anyone", session.once(session.posts(count)), 10)
             posts = session.posts(count, [celebrity])
-            report.row("Post to a million followers", session.once(posts), 7)
+            report.row("Post to a million followers", session.once(posts), 10)
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
