@@ -1,0 +1,1 @@
+"""The engines that check what people write: rules, spam signals and classifiers."""
