@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 def previewed_link(settings: Settings, post: Post) -> str | None:
     """A direct message's link is never visited: it may be a secret, or work only once."""
-    if "://" not in post.text or post.media_ids or post.visibility == Visibility.DIRECT:
+    if "://" not in post.text or post.media_ids or post.chosen_visibility == Visibility.DIRECT:
         return None
     links = (entity.value for entity in find_entities(post.text) if entity.kind is Kind.LINK)
     return next((link for link in links if not f"{link}/".startswith(f"{settings.url}/")), None)

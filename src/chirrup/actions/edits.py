@@ -47,6 +47,8 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
 
     async def work(tx: Transaction) -> None:
         before = await _locked(tx, post.id)
+        if before.is_withheld:
+            raise Invalid("A post that is waiting for review can be deleted, but not edited")
         if all(getattr(before, field) == getattr(edited, field) for field in _CONTENT):
             return
         number = await revisions.count(tx, post.id)

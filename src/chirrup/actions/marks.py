@@ -97,7 +97,7 @@ def _marked_id(post: PostView, mark: Mark) -> int:
 async def _check_pin(tx: Transaction, viewer: Viewer, post: PostView) -> None:
     if post.account_id != viewer.id:
         raise Invalid("Someone else's post cannot be pinned")
-    if post.visibility == Visibility.DIRECT:
+    if post.chosen_visibility == Visibility.DIRECT:
         raise Invalid("Posts that are only visible to mentioned users cannot be pinned")
     await tx.lock(viewer.id)
     pinned = [id for _, id in await store.by_account(tx, viewer.id, Mark.PIN, Span(MAX_PINS))]

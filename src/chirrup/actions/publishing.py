@@ -39,7 +39,7 @@ async def publish(tx: Transaction, post: Post, tags: tuple[str, ...], *, pulled:
         await hold(tx, post.media_ids, post.id)
     if post.poll:
         await polls.open_poll(tx, post, post.poll.expires_at)
-    _note_change(tx, post, +1)
+    note_change(tx, post, +1)
     tx.emit(
         Posted(
             post.id,
@@ -78,24 +78,26 @@ async def withdraw(tx: Transaction, post_ids: Sequence[int]) -> None:
                 await media.release(tx, post.id)
             if "://" in post.text:
                 await drop_card(tx, post.id)
-        _note_change(tx, post, -1)
-        tx.emit(
-            Deleted(
-                post.id,
-                post.account_id,
-                post.visibility,
-                tags,
-                _mentioned(post),
-                post.boost_of_id,
-                post.thread_id,
-                post.media_ids,
-            )
-        )
+        note_change(tx, post, -1)
+        tx.emit(deletion_of(post, tags))
     if gone := [post.id for post in deleted if not post.boost_of_id]:
         is_clear = await clear_marks(tx, gone)
         if not is_clear:
             await marks.unpin(tx, gone)  # frees its place among the author's pins
         await sweeps.add(tx, gone, clock.now() + (_STRAGGLERS if is_clear else 0))
+
+
+def deletion_of(post: Post, tags: tuple[str, ...]) -> Deleted:
+    return Deleted(
+        post.id,
+        post.account_id,
+        post.visibility,
+        tags,
+        _mentioned(post),
+        post.boost_of_id,
+        post.thread_id,
+        post.media_ids,
+    )
 
 
 async def clear_marks(tx: Transaction, deleted_ids: Sequence[int]) -> bool:
@@ -109,10 +111,10 @@ async def clear_marks(tx: Transaction, deleted_ids: Sequence[int]) -> bool:
     return len(removed) < _MARKS_AT_ONCE
 
 
-def _note_change(tx: Transaction, post: Post, change: int) -> None:
+def note_change(tx: Transaction, post: Post, change: int) -> None:
     # Also when new: its id may have been asked for, and cached as missing.
     tx.expire(POSTS, post.id)
-    if post.visibility != Visibility.DIRECT:
+    if post.visibility < Visibility.DIRECT:
         tx.count(post.account_id, Counter.POSTS, change)
         tx.expire(ACCOUNTS, post.account_id)
     if post.boost_of_id:
@@ -131,4 +133,4 @@ def count_on_post(tx: Transaction, post_id: int, counter: int, change: int) -> N
 
 
 def _mentioned(post: Post) -> tuple[int, ...]:
-    return tuple([id for id, _ in post.mentions])
+    return tuple([id for id, _ in post.mentions]) if post.mentions and not post.is_withheld else ()

@@ -7,6 +7,7 @@ from typing import Any
 from chirrup.core import Core
 from chirrup.model.events.accounts import Related, SignedUp, Unrelated
 from chirrup.model.events.base import Entry
+from chirrup.model.events.moderation import Reinstated
 from chirrup.model.events.posts import Deleted, Edited, Marked, PollClosed, Posted, Unmarked
 from chirrup.model.notifications import Kind, Notice
 from chirrup.model.paging import Span
@@ -59,6 +60,7 @@ async def news_in(core: Core, entries: Sequence[Entry]) -> News:
         await _of_accounts(core, news, others[Related], others[SignedUp])
         await _of_boosts(core, news, [pair for pair in others[Posted] if pair[1].boost_of_id])
         await _of_posts(core, news, [pair for pair in others[Posted] if not pair[1].boost_of_id])
+        await _of_reinstated(core, news, others[Reinstated])
         await _of_changes(core, news, [*others[Edited], *others[PollClosed]])
         notices.sort(key=lambda notice: notice.event_id)
     return news
@@ -122,11 +124,12 @@ async def _of_posts(core: Core, news: News, events: list[tuple[int, Posted]]) ->
     telling = [
         (id, event)
         for id, event in events
-        if event.mentioned or event.quote_of_id or event.account_id in subscribers
+        if (event.mentioned or event.quote_of_id or event.account_id in subscribers)
+        and event.visibility != Visibility.HELD
     ]
     posts = await core.load(POSTS, [event.post_id for _, event in telling])
     for id, event in telling:
-        if not (post := posts.get(event.post_id)):
+        if not (post := posts.get(event.post_id)) or post.is_withheld:
             continue
         author_id = post.account_id
         news.tell(event.mentioned, id, Kind.MENTION, author_id, post)
@@ -144,11 +147,30 @@ async def _of_posts(core: Core, news: News, events: list[tuple[int, Posted]]) ->
             news.tell(followers, id, Kind.STATUS, author_id, post)
 
 
+async def _of_reinstated(core: Core, news: News, events: list[tuple[int, Reinstated]]) -> None:
+    """As if each were new, for those who have not been told of it."""
+    if not events:
+        return
+    ids = {event.post_id: id for id, event in events}
+    due = News()
+    as_new = []
+    for id, post in (await core.load(POSTS, ids)).items():
+        posted = Posted(id, post.account_id, post.visibility, pulled=False)
+        posted.mentioned, posted.quote_of_id = post.mentioned, post.quote_of_id
+        as_new.append((ids[id], posted))
+    await _of_posts(core, due, as_new)
+    if due.notices:
+        accounts = list({notice.account_id for notice in due.notices})
+        told = await notifying.told_of(core.db, accounts, list(ids))
+        told.update((each.account_id, each.kind, each.post_id) for each in news.notices)
+        news.notices += [n for n in due.notices if (n.account_id, n.kind, n.post_id) not in told]
+
+
 async def _of_changes(
     core: Core, news: News, events: list[tuple[int, Edited | PollClosed]]
 ) -> None:
     for id, event in events:
-        if not (post := await core.load_one(POSTS, event.post_id)):
+        if not (post := await core.load_one(POSTS, event.post_id)) or post.is_withheld:
             continue
         author_id = post.account_id
         if isinstance(event, PollClosed):

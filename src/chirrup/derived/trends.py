@@ -10,6 +10,7 @@ from chirrup.derived.registry import consumer, job
 from chirrup.model import clock
 from chirrup.model.events.accounts import AccountDeleted, ProfileChanged, StandingChanged
 from chirrup.model.events.base import Entry, Reset
+from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.events.posts import Deleted, Edited, Marked, Posted, Unmarked
 from chirrup.model.ids import first_id_at
 from chirrup.model.posts import Mark, Visibility
@@ -49,10 +50,12 @@ async def count_uses(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
                         tags.append((tag, event.account_id, event.post_id))
                     if event.has_link:
                         with_links.append(event.post_id)
-            elif type(event) is Edited:
+            elif type(event) is Edited or type(event) is Reinstated:
                 edited.add(event.post_id)
             elif type(event) is Deleted:
                 deleted.append(event.post_id)
+            elif type(event) is Withheld:
+                edited.add(event.was.post_id)
             elif type(event) in (Unmarked, ProfileChanged):
                 loss = loss or Loss.FEW
             elif type(event) in (StandingChanged, AccountDeleted, Reset):

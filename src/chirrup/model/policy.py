@@ -21,7 +21,7 @@ def can_view(viewer: Viewer, post: PostView) -> bool:
 
 def can_boost(viewer: Viewer, post: PostView) -> bool:
     if post.account_id == viewer.id:
-        return post.visibility != Visibility.DIRECT
+        return post.visibility < Visibility.DIRECT
     return post.visibility < _PRIVATE and post.account_id not in viewer.blocking
 
 

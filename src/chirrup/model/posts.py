@@ -22,6 +22,9 @@ class Visibility(IntEnum):
     UNLISTED = 1
     PRIVATE = 2
     DIRECT = 3
+    # These two are the moderators'. The post's `Ruling` keeps what its author chose.
+    HELD = 4  # only its author sees it
+    REMOVED = 5  # it is not even loaded
 
 
 class Audience(IntEnum):
@@ -45,6 +48,14 @@ class Mark(IntFlag):
     BOOKMARK = 4
     PIN = 8
     MUTE = 16  # set on the first post of a thread
+
+
+class Ruling(msgspec.Struct, omit_defaults=True, gc=False):
+    """What moderators have done to a post."""
+
+    notice: str = ""
+    is_covered: bool = False  # marked sensitive, whatever its author says
+    visibility: Visibility | None = None  # its author's choice, while it is withheld
 
 
 class Post(msgspec.Struct, array_like=True, gc=False):
@@ -71,6 +82,16 @@ class Post(msgspec.Struct, array_like=True, gc=False):
     edited_at: int | None = None
     attachments: tuple[Attachment, ...] = ()  # what `media_ids` name
     card: Card | None = None
+    ruling: Ruling | None = None
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.visibility > Visibility.DIRECT
+
+    @property
+    def chosen_visibility(self) -> Visibility:
+        chosen = self.ruling.visibility if self.ruling else None
+        return self.visibility if chosen is None else chosen
 
 
 class PostView(Post):

@@ -57,7 +57,7 @@ async def _sifted_ids(
     narrowest = Visibility.PRIVATE if account_id in viewer.following else Visibility.UNLISTED
     sieve = Sieve(
         viewer.id,
-        Visibility.DIRECT if account_id == viewer.id else narrowest,
+        Visibility.HELD if account_id == viewer.id else narrowest,
         choice.exclude_boosts,
         choice.exclude_replies,
         tag_key(choice.tagged) if choice.tagged else None,

@@ -161,7 +161,7 @@ def _belongs(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
     """What home shows of followed accounts, but for direct posts."""
     return (
         post.account_id in viewer.following
-        and post.visibility != _DIRECT
+        and post.visibility < _DIRECT
         and belongs_in_home(viewer, post, original)
     )
 

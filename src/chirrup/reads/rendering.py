@@ -9,7 +9,7 @@ from chirrup.model import clock, markup
 from chirrup.model.entities import statuses as entities
 from chirrup.model.ids import time_of
 from chirrup.model.oauth import App
-from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES, PostView, Visibility
+from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES, PostView, Ruling, Visibility
 from chirrup.model.settings import Settings
 from chirrup.model.text import find_entities, tags_in
 from chirrup.reads.emoji import emoji_in_each
@@ -17,7 +17,8 @@ from chirrup.reads.media import attachment_entities, card_entity
 from chirrup.reads.oauth import APPS
 from chirrup.store import accounts
 
-_PRIVATE = Visibility.PRIVATE
+_PRIVATE, _DIRECT = Visibility.PRIVATE, Visibility.DIRECT
+_HELD = "<strong>Waiting for review.</strong> Only you can see this until a moderator approves it."
 
 
 async def render_posts(core: Core, posts: Sequence[tuple[PostView, str]]) -> None:
@@ -58,7 +59,7 @@ def _render(post: PostView, usernames: dict[int, str], app: App | None, settings
         in_reply_to_account_id=str(post.reply_to_account_id) if post.reply_to_id else None,
         sensitive=post.sensitive,
         spoiler_text=post.warning,
-        visibility=VISIBILITY_NAMES[post.visibility],
+        visibility=VISIBILITY_NAMES[post.chosen_visibility if post.ruling else post.visibility],
         language=post.language,
         uri=url,
         url=url,
@@ -72,8 +73,11 @@ def _render(post: PostView, usernames: dict[int, str], app: App | None, settings
         body.media_attachments = attachment_entities(settings, post.attachments)
     if post.card:
         body.card = card_entity(settings, post.card)
+    if post.ruling:
+        _add_ruling(body, post, post.ruling, base_url)
     if post.mentions:
-        post.mentioned = tuple([id for id, _ in post.mentions])
+        if post.visibility <= _DIRECT:  # being mentioned opens no withheld post
+            post.mentioned = tuple([id for id, _ in post.mentions])
         body.mentions = [
             entities.StatusMention(str(id), name, name, markup.profile_url(base_url, name))
             for id, name in post.mentions
@@ -87,3 +91,16 @@ def _render(post: PostView, usernames: dict[int, str], app: App | None, settings
         post.boost_of_id or post.quote_of_id or post.poll or post.quote_policy
     )
     post.json = msgspec.json.encode(body)[:-1]
+
+
+def _add_ruling(body: entities.StatusBody, post: PostView, ruling: Ruling, base_url: str) -> None:
+    """In the content too, which is all that other apps show."""
+    is_held = post.visibility == Visibility.HELD
+    body.sensitive |= ruling.is_covered
+    body.moderation = entities.StatusModeration(ruling.notice or None, is_held)
+    notes = [_HELD] if is_held else []
+    if notice := ruling.notice:
+        html = markup.to_inline_html(notice, find_entities(notice), (), base_url)
+        notes.append(f"<strong>Notice from the moderators:</strong> {html}")
+    opening = "".join(f'<p class="moderation-notice">⚠️ {note}</p>' for note in notes)
+    body.content = opening + body.content

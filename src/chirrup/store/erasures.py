@@ -8,6 +8,7 @@ PLAIN_TABLES = (
     "accepted_senders",
     "announcement_dismissals",
     "announcement_reactions",
+    "cases",
     "chosen_tags",
     "conversations",
     "credentials",
@@ -16,6 +17,7 @@ PLAIN_TABLES = (
     "feed_nudges",
     "feed_weights",
     "filters",
+    "flags",
     "idempotency_keys",
     "list_members",
     "markers",
@@ -24,6 +26,7 @@ PLAIN_TABLES = (
     "private_notes",
     "scheduled_posts",
     "scrolls",
+    "strikes",
     "undone",
 )
 

@@ -34,6 +34,20 @@ async def since(db: Reader, account_ids: Sequence[int], id: int) -> list[Row]:
     )
 
 
+async def told_of(
+    db: Reader, account_ids: Sequence[int], post_ids: Sequence[int]
+) -> set[tuple[int, int, int]]:
+    """The account, kind and post of each notification about one of these posts."""
+    rows = await db.fetch(
+        """SELECT account_id, kind, post_id FROM notifications
+        WHERE account_id = ANY($1) AND id >= $2 AND post_id = ANY($3)""",
+        account_ids,
+        min(post_ids) // ID_SCALE,
+        post_ids,
+    )
+    return set(rows)
+
+
 async def remove_about(tx: Transaction, account_id: int, post_ids: Sequence[int]) -> None:
     await tx.execute(
         "DELETE FROM notifications WHERE account_id = $1 AND id >= $2 AND post_id = ANY($3)",

@@ -7,7 +7,9 @@ from chirrup.model.paging import Span
 from chirrup.model.posts import Post, Visibility
 from chirrup.store.table import Table, bounds, in_span
 
-POSTS = Table("posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card"))
+POSTS = Table(
+    "posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card", "ruling")
+)
 
 
 async def by_ids(db: Reader, ids: Sequence[int]) -> list[Post]:

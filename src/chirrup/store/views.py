@@ -21,7 +21,7 @@ def _counts_of(subject: str) -> str:
 _POSTS = f"""
     SELECT {POSTS.columns},
         (SELECT username FROM accounts WHERE id = posts.account_id), {_counts_of("posts.id")}
-    FROM posts WHERE id = ANY($1)
+    FROM posts WHERE id = ANY($1) AND visibility < {Visibility.REMOVED}
 """
 _ACCOUNTS = f"""
     SELECT {ACCOUNTS.columns}, (

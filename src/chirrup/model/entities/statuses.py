@@ -28,6 +28,13 @@ class StatusApplication(Struct):
     website: str | None
 
 
+class StatusModeration(Struct):
+    """Chirrup's own. `content` says the same in words, for apps that do not know it."""
+
+    notice: str | None
+    held: bool
+
+
 class StatusBody(Struct, kw_only=True, gc=False):
     """The members that follow from the post's own row."""
 
@@ -50,6 +57,7 @@ class StatusBody(Struct, kw_only=True, gc=False):
     tags: list[StatusTag] = []
     emojis: tuple[CustomEmoji, ...] = ()
     card: PreviewCard | None = None
+    moderation: StatusModeration | UnsetType = UNSET
 
 
 class PollOption(Struct):

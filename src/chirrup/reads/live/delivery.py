@@ -66,7 +66,17 @@ async def send_post(core: Core, directory: Directory, post: PostView, *, is_edit
                 subscription.stream.put(message(subscription.channel, event, status))
 
 
-async def send_deletion(core: Core, directory: Directory, event: Deleted) -> None:
+async def send_withholding(core: Core, directory: Directory, was: Deleted) -> None:
+    """To everyone it is a deletion, but the author of a held post sees it change."""
+    post = await core.load_one(POSTS, was.post_id)
+    await send_deletion(core, directory, was, sparing=was.account_id if post else None)
+    if post and post.is_withheld:
+        await send_post(core, directory, post, is_edit=True)
+
+
+async def send_deletion(
+    core: Core, directory: Directory, event: Deleted, sparing: int | None = None
+) -> None:
     # The post is gone, so policy is asked about what the event remembers of it.
     post = PostView(
         event.post_id,
@@ -87,7 +97,8 @@ async def send_deletion(core: Core, directory: Directory, event: Deleted) -> Non
         for subscription, viewer in readers:
             timeline = subscription.timeline
             if (
-                can_view(viewer, post)
+                viewer.id != sparing
+                and can_view(viewer, post)
                 and (original is None or can_view(viewer, original))
                 and (
                     (timeline and timeline.rule(viewer, post, original))

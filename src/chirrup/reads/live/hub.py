@@ -20,6 +20,7 @@ from chirrup.model.events.accounts import (
     Unrelated,
 )
 from chirrup.model.events.base import CacheKey, Event, Reset
+from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.events.notifications import Notified, RequestsAccepted
 from chirrup.model.events.posts import Deleted, Edited, Posted
 from chirrup.model.posts import Visibility
@@ -160,6 +161,12 @@ class Hub:
                     await delivery.send_post(core, directory, post, is_edit=True)
             case Deleted() if self._is_first(-event.post_id):
                 await delivery.send_deletion(core, directory, event)
+            case Withheld() if self._is_first(event.id):
+                await delivery.send_withholding(core, directory, event.was)
+            case Reinstated() if self._is_first(event.id):
+                await self._send_new(event.post_id)
+                if post := await core.load_one(POSTS, event.post_id):
+                    await delivery.send_post(core, directory, post, is_edit=True)
             case Notified():
                 fresh = defaultdict(set)
                 for account_id, id in zip(event.account_ids, event.ids, strict=True):

@@ -1,0 +1,1 @@
+"""What moderators, and the checks that work for them, do to posts and accounts."""

@@ -1,0 +1,79 @@
+"""Takes a post from everyone's sight, and gives it back whole.
+
+Only its visibility changes, to one narrower than any that an author can choose. Every query and
+policy already asks for that, and its id stays in every window, with its likes, boosts and replies.
+"""
+
+from msgspec.structs import replace
+
+from chirrup.actions import conversations
+from chirrup.actions.moderation.moving import readdress
+from chirrup.actions.publishing import deletion_of, note_change
+from chirrup.backends.database import Transaction
+from chirrup.model.events.moderation import Reinstated, Withheld
+from chirrup.model.feed_rules import is_listed
+from chirrup.model.posts import Post, Ruling, Visibility
+from chirrup.model.text import find_entities, tags_in
+from chirrup.reads.posts import POSTS
+from chirrup.store import posts as store
+from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, TAG
+
+
+async def locked_post(tx: Transaction, post_id: int) -> Post | None:
+    """A boost has nothing of its own to judge, so it counts as missing."""
+    await tx.lock(post_id)
+    return next((post for post in await store.by_ids(tx, [post_id]) if not post.boost_of_id), None)
+
+
+def withheld(post: Post, visibility: Visibility) -> Post:
+    ruling = replace(post.ruling or Ruling(), visibility=post.chosen_visibility)
+    return replace(post, visibility=visibility, ruling=ruling)
+
+
+async def withhold(tx: Transaction, post: Post, visibility: Visibility) -> None:
+    """`visibility` is `HELD` or `REMOVED`."""
+    tags = tuple(tags_in(find_entities(post.text)))
+    if post.visibility == Visibility.DIRECT:
+        await conversations.unfile_post(tx, post)
+    after = withheld(post, visibility)
+    await _change(tx, post, after, tags)
+    if post.media_ids or post.edited_at:
+        await readdress(tx, after)
+    tx.emit(Withheld(tx.new_id(), deletion_of(post, tags)))
+
+
+async def reinstate(tx: Transaction, post: Post) -> None:
+    if not (post.is_withheld and post.ruling):
+        return
+    tags = tuple(tags_in(find_entities(post.text)))
+    ruling = replace(post.ruling, visibility=None)
+    after = replace(post, visibility=post.chosen_visibility, ruling=_unless_empty(ruling))
+    await _change(tx, post, after, tags)
+    if after.visibility == Visibility.DIRECT:
+        await conversations.file_post(tx, after)
+    # These windows are filled with public posts only, so they may lack it.
+    if is_listed(after):
+        tx.expire(PUBLIC.windows, *PUBLIC_KEYS)
+    for tag in tags:
+        tx.expire(TAG.windows, tag)
+    tx.emit(Reinstated(tx.new_id(), post.id, post.account_id))
+
+
+async def amend(tx: Transaction, post: Post, **changes: object) -> Post:
+    """Changes the ruling on a post that stays where it is."""
+    after = replace(post, ruling=_unless_empty(replace(post.ruling or Ruling(), **changes)))
+    await store.POSTS.update(tx, after, ["ruling"])
+    tx.expire(POSTS, post.id)
+    return after
+
+
+async def _change(tx: Transaction, before: Post, after: Post, tags: tuple[str, ...]) -> None:
+    await store.POSTS.update(tx, after, ["visibility", "ruling"])
+    await store.remove_tags(tx, before.id, tags)
+    await store.add_tags(tx, after, tags)
+    note_change(tx, before, -1)
+    note_change(tx, after, +1)
+
+
+def _unless_empty(ruling: Ruling) -> Ruling | None:
+    return None if ruling == Ruling() else ruling

@@ -1,0 +1,1 @@
+"""Cases, reports, strikes, invitations and the audit log."""

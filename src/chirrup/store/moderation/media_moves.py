@@ -1,0 +1,28 @@
+"""Uploads whose rows name a new folder, while their files may still be in the old one."""
+
+from chirrup.backends.database import Reader, Transaction
+from chirrup.model.media import Stage
+
+
+async def held_by(db: Reader, post_id: int) -> list[tuple[int, str]]:
+    return await db.fetch("SELECT id, folder FROM media WHERE holder_id = $1", post_id)
+
+
+async def begin(tx: Transaction, media_id: int, old: str, new: str) -> None:
+    await tx.execute("UPDATE media SET folder = $2 WHERE id = $1", media_id, new)
+    sql = "INSERT INTO media_moves (id, media_id, old_folder, new_folder) VALUES ($1, $2, $3, $4)"
+    await tx.execute(sql, tx.new_id(), media_id, old, new)
+
+
+async def oldest(db: Reader, limit: int) -> list[tuple[int, int, str, str]]:
+    sql = "SELECT id, media_id, old_folder, new_folder FROM media_moves ORDER BY id LIMIT $1"
+    return await db.fetch(sql, limit)
+
+
+async def is_kept(db: Reader, media_id: int) -> bool:
+    sql = f"SELECT 1 FROM media WHERE id = $1 AND stage <> {Stage.REMOVING}"
+    return bool(await db.column(sql, media_id))
+
+
+async def finish(tx: Transaction, id: int) -> None:
+    await tx.execute("DELETE FROM media_moves WHERE id = $1", id)
