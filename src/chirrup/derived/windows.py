@@ -9,6 +9,7 @@ from chirrup import metrics
 from chirrup.backends.caches import Delivery
 from chirrup.core import Core
 from chirrup.model.events.base import Entry, Reset
+from chirrup.model.events.imports import Imported
 from chirrup.model.events.posts import Posted
 from chirrup.model.ids import MAX_ID
 from chirrup.model.posts import Visibility
@@ -20,11 +21,13 @@ _FOLLOWS_PER_BATCH = 10_000
 
 async def apply_at_once(core: Core, entries: Sequence[Entry]) -> None:
     """What must hold by the next request: privacy, and reading one's own writes."""
-    posts = []
+    posts, imported = [], []
     for entry in entries:
         for event in entry.events:
             if type(event) is Posted:
                 posts.append(event)
+            elif type(event) is Imported:
+                imported.append(_newest_of(event))
             elif type(event) is Reset:
                 await core.caches.clear()
                 await core.activity.reset()
@@ -32,6 +35,8 @@ async def apply_at_once(core: Core, entries: Sequence[Entry]) -> None:
     if posts:
         await core.caches.deliver([each for post in posts for each in _own_deliveries(post)])
         await core.activity.record(posts)
+    if imported:
+        await core.activity.record(imported)
 
 
 async def fan_out(core: Core, entries: Sequence[Entry]) -> None:
@@ -41,6 +46,11 @@ async def fan_out(core: Core, entries: Sequence[Entry]) -> None:
         await _push(core, await core.activity.undelivered(pushed))
     if live := [event for event in events if event.is_live]:
         await core.live.publish(live)
+
+
+def _newest_of(batch: Imported) -> Posted:
+    """No inbox is given imported posts, so readers pull their author up to this one."""
+    return Posted(max(batch.post_ids), batch.account_id, Visibility.PUBLIC, pulled=True)
 
 
 def _own_deliveries(post: Posted) -> list[Delivery]:

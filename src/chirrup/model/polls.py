@@ -1,5 +1,7 @@
 """Polls, and their limits."""
 
+from itertools import zip_longest
+
 import msgspec
 
 from chirrup.model import clock
@@ -13,11 +15,12 @@ MIN_SECONDS = 5 * 60
 MAX_SECONDS = 2_629_746  # a month
 
 
-class Poll(msgspec.Struct, frozen=True, gc=False):
+class Poll(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     options: tuple[str, ...]
     expires_at: int
     multiple: bool = False
     hide_totals: bool = False
+    earlier_votes: tuple[int, ...] = ()  # of an imported poll: voters, then each option's votes
 
     def has_ended(self) -> bool:
         return clock.now() >= self.expires_at
@@ -46,7 +49,13 @@ class PollDraft(msgspec.Struct, frozen=True):
             expires_at = clock.now() + self.seconds * clock.SECOND
         else:
             raise Invalid(f"A poll must last from {MIN_SECONDS} to {MAX_SECONDS} seconds")
-        return Poll(options, expires_at, self.multiple, self.hide_totals)
+        votes = earlier.earlier_votes if earlier and is_same else ()
+        return Poll(options, expires_at, self.multiple, self.hide_totals, votes)
+
+
+def all_votes(poll: Poll, counted: tuple[int, ...]) -> list[int]:
+    """Voters, then the votes for each option: those cast here, and those that were imported."""
+    return [sum(both) for both in zip_longest(counted, poll.earlier_votes, fillvalue=0)]
 
 
 def options_in(choices: int) -> list[int]:

@@ -3,7 +3,7 @@
 from chirrup.model import clock
 from chirrup.model.entities import statuses as entities
 from chirrup.model.errors import NotFound
-from chirrup.model.polls import Poll, options_in
+from chirrup.model.polls import Poll, all_votes, options_in
 from chirrup.model.posts import PostView
 from chirrup.reads.scene import Scene
 from chirrup.store import polls as store
@@ -18,7 +18,7 @@ async def poll_of(scene: Scene, post_id: int) -> entities.Poll:
 
 
 def poll_entity(post: PostView, poll: Poll, viewer_id: int, choices: int) -> entities.Poll:
-    voters, *votes = post.votes
+    voters, *votes = all_votes(poll, post.votes)
     has_ended = poll.has_ended()
     shows_totals = has_ended or not poll.hide_totals
     return entities.Poll(

@@ -73,11 +73,11 @@ async def _pull_since_last_time(
     """The last merge serves as an inbox that needs no deliveries: only news is pulled."""
     settled = core.activity.settled
     is_newest = not span.rising and 0 < settled < span.below
+    heads = await core.activity.heads(authors, pulled_only=False)  # may drop the last merge
     merged_through = 0
     if is_newest and authors.merged and len(authors.merged[0].ids) >= span.limit:
         last, merged_through = authors.merged
         windows.append(last)
-    heads = await core.activity.heads(authors, pulled_only=False)
     ids, floor = await _pull(core, authors, heads, span, windows, merged_through)
     if is_newest and len(ids) == span.limit and settled > merged_through:
         authors.merged = Window(array("q", ids[::-1]), ids[-1] - 1), settled

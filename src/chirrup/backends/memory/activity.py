@@ -25,6 +25,7 @@ class MemoryActivity:
         memo = cast("tuple[object, Ids] | None", authors.memo)
         if memo is None or memo[0] is not self._known:
             memo = authors.memo = (self._known, self._slots_of(authors.ids))
+            authors.merged = None
         return (self._pulled if pulled_only else self._newest).take(memo[1])
 
     async def horizon(self, *, polling: bool) -> int:
@@ -40,9 +41,12 @@ class MemoryActivity:
             slot = self._slot_of(post.account_id)
             if post.post_id > self._newest.item(slot):
                 self._newest[slot] = post.post_id
-            if post.pulled:
+            if post.pulled and post.post_id > self._pulled.item(slot):
                 self._pulled[slot] = post.post_id
-            self.settled = max(self.settled, post.post_id)
+            if post.post_id > self.settled:
+                self.settled = post.post_id
+            else:  # backdated, so remembered merges lack it: this ends every memo, and them
+                self._known = self._known.view()
 
     async def undelivered(self, posts: Sequence[Posted]) -> list[Posted]:
         return list(posts)
