@@ -46,7 +46,7 @@ async def test_half_a_cluster_is_refused_with_advice(tmp_path, settings, advice)
 async def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
 
-    with pytest.raises(Invalid, match=r"needs asyncpg.*pip install '\.\[cluster\]'"):
+    with pytest.raises(Invalid, match=r"needs the cluster extra, as asyncpg.*pip install "):
         await open_with(data=tmp_path, database_url=DATABASE, valkey_url=VALKEY)
 
 

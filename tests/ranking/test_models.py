@@ -150,4 +150,4 @@ async def test_without_the_extra_the_formula_ranks(story, server, monkeypatch, c
     await go_live(server, liking("age"))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert (await ranked(ada))[0] == posts[1]["id"]
-    assert "pip install 'chirrup[ranking]'" in caplog.text
+    assert "needs the ranking extra" in caplog.text

@@ -13,7 +13,7 @@ from chirrup.media.children import FOR_QUICK_VIDEO, FOR_SLOW_VIDEO, Crashed
 from chirrup.media.orders import Order
 from chirrup.media.scratch import scratch_folder
 from chirrup.model import clock
-from chirrup.model.errors import Invalid, NotFound
+from chirrup.model.errors import Invalid, NotFound, Unavailable
 from chirrup.model.ids import time_of
 from chirrup.model.media import Media, Rendition, Stage
 from chirrup.reads.media import own_media
@@ -70,14 +70,20 @@ async def _convert_if_free(core: Core, seen: Media) -> bool:
 
 
 async def _convert(core: Core, media: Media) -> None:
+    attempts = media.attempts
     try:
-        if media.attempts >= MAX_ATTEMPTS:
+        if attempts >= MAX_ATTEMPTS:
             raise Invalid("The file is damaged, or needs too much memory to process")
         async with scratch_folder(core.settings) as scratch:
             made = await _make(core, media, scratch)
             await put_files(core, media, scratch, made.files())
     except Crashed as error:
         log.warning("Converting upload %d failed: %s", media.id, error)
+    except Unavailable:
+        if media.attempts > attempts:  # a full disk or a store that is away is not the file's fault
+            media.attempts = attempts
+            await advance(core, media, "attempts")
+        raise
     except Invalid as refusal:
         media.stage, media.problem = Stage.FAILED, str(refusal)
         await advance(core, media, "problem")

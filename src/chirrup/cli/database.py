@@ -1,6 +1,5 @@
 """Opens the store that the settings name, in this version's format."""
 
-import importlib.util
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TYPE_CHECKING
@@ -8,13 +7,13 @@ from typing import TYPE_CHECKING
 from chirrup.backends.database import Database
 from chirrup.backends.sqlite.database import SqliteDatabase
 from chirrup.model.errors import Invalid, Unavailable
+from chirrup.model.extras import require_extra
 from chirrup.model.settings import Settings
 from chirrup.store.schema import migrate
 
 if TYPE_CHECKING:
     from chirrup.backends.postgres.database import PostgresDatabase
 
-_CLUSTER_MODULES = {"asyncpg": "asyncpg", "glide": "valkey-glide"}
 _SCHEMES = ("postgresql://", "postgres://")
 
 
@@ -28,11 +27,7 @@ def is_cluster(settings: Settings) -> bool:
             "A cluster needs both CHIRRUP_DATABASE_URL and CHIRRUP_VALKEY_URL. "
             f"Set {' and '.join(unset)}, or unset every cluster address to run embedded."
         )
-    for module, package in _CLUSTER_MODULES.items():
-        if not importlib.util.find_spec(module):
-            raise Invalid(
-                f"A cluster needs {package}. In Chirrup's folder, run: pip install '.[cluster]'"
-            )
+    require_extra("cluster", "A cluster", "asyncpg", "glide")
     return True
 
 

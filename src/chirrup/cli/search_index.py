@@ -4,7 +4,6 @@ import hashlib
 
 from chirrup.cli.database import is_cluster
 from chirrup.core import Core
-from chirrup.model.errors import Invalid
 from chirrup.model.settings import Settings
 
 _FOLDER = "search"
@@ -23,10 +22,8 @@ def attach_search_index(core: Core, identity: str) -> None:
     """`identity` tells this server's data from another's, and from a copy of it."""
     settings = core.settings
     if settings.opensearch_url:
-        try:
-            from chirrup.backends.opensearch import OpenSearchIndex
-        except ModuleNotFoundError as error:
-            raise Invalid("OpenSearch needs an extra: install `chirrup[opensearch]`") from error
+        from chirrup.backends.opensearch import OpenSearchIndex
+
         prefix = f"chirrup-{hashlib.sha256(identity.encode()).hexdigest()[:12]}-"
         core.search_index = OpenSearchIndex(settings.opensearch_url, prefix)
     elif not is_cluster(settings):

@@ -17,7 +17,13 @@ def explained(folder: Path) -> Iterator[None]:
         raise Invalid(
             f"The database in {folder} is damaged, or is not Chirrup's: {error}"
         ) from error
-    except (apsw.CantOpenError, apsw.ReadOnlyError, OSError) as error:
+    except (
+        apsw.CantOpenError,
+        apsw.ReadOnlyError,
+        apsw.FullError,
+        apsw.IOError,
+        OSError,
+    ) as error:
         reason = str(error)
         if isinstance(error, OSError):
             path = Path(str(error.filename))
@@ -26,5 +32,5 @@ def explained(folder: Path) -> Iterator[None]:
             reason = f"{error.strerror} ({path})"
         raise Invalid(
             f"Cannot use the data folder {folder}: {reason}. "
-            "Choose a folder that you can write to with --data"
+            "Make room on its disk, or choose a folder that you can write to with --data"
         ) from error

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
+from chirrup.backends.disk import CannotWrite
 from chirrup.media.orders import Answer, Order, Result
 from chirrup.model.errors import Invalid
 
@@ -20,6 +22,8 @@ MALLOC_SETTINGS = {"MALLOC_MMAP_THRESHOLD_": str(2**18), "MALLOC_ARENA_MAX": "1"
 
 _IDLE_SECONDS = 60
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "TMPDIR")  # and no secrets
+
+log = logging.getLogger(__name__)
 
 
 class Crashed(Exception):
@@ -82,6 +86,10 @@ class Children:
             raise Crashed(f"A media process ended with status {status}")
         self._rest(child)
         answer = msgspec.json.decode(line, type=Answer)
+        if answer.disk_trouble:
+            raise CannotWrite(answer.disk_trouble, "converted media")
+        if answer.fault:
+            log.info("%s: %s", answer.refusal, answer.fault)
         if answer.result is None:
             raise Invalid(answer.refusal)
         return answer.result

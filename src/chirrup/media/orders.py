@@ -25,3 +25,5 @@ class Result(msgspec.Struct):
 class Answer(msgspec.Struct):
     result: Result | None = None
     refusal: str = ""
+    fault: str = ""  # the decoder's own words, for the log
+    disk_trouble: str = ""

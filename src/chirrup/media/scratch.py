@@ -8,18 +8,22 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from chirrup.backends.disk import writing_to_disk
 from chirrup.model.settings import Settings
+
+FOLDER_NAME = "scratch"
 
 _ABANDONED_SECONDS = 6 * 3600  # longer than any conversion may take
 
 
 @contextlib.asynccontextmanager
 async def scratch_folder(settings: Settings) -> AsyncIterator[str]:
-    folder = await asyncio.to_thread(_new_folder, settings)
-    try:
-        yield folder
-    finally:
-        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+    with writing_to_disk(f"in {_root(settings)}"):
+        folder = await asyncio.to_thread(_new_folder, settings)
+        try:
+            yield folder
+        finally:
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
 
 def clear_abandoned(settings: Settings) -> None:
@@ -38,4 +42,4 @@ def _new_folder(settings: Settings) -> str:
 
 
 def _root(settings: Settings) -> Path:
-    return settings.data / "scratch"
+    return settings.data / FOLDER_NAME

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from chirrup.model.errors import Invalid
+from chirrup.model.extras import require_extra
 from chirrup.ranking.features import FEATURES
 from chirrup.ranking.prediction import ACTIONS, Predictor
 from chirrup.ranking.rows import Floats
@@ -21,11 +22,10 @@ class Unusable(Invalid):
 
 def library(name: str) -> Any:
     try:
-        return import_module(name)
-    except ModuleNotFoundError as error:
-        raise Unusable(
-            f"Ranking models need {name}. Install it with: pip install 'chirrup[ranking]'"
-        ) from error
+        require_extra("ranking", "A ranking model", name)
+    except Invalid as error:
+        raise Unusable(str(error)) from error
+    return import_module(name)
 
 
 def export(layers: Sequence[tuple[Floats, Floats]]) -> bytes:

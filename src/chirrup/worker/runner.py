@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from functools import cache, partial
 
 from chirrup import metrics
+from chirrup.backends.disk import writing_to_disk
 from chirrup.core import Core
 from chirrup.derived.registry import CONSUMERS, JOBS, Consumer, Job
 from chirrup.model.discovery import import_all
@@ -149,7 +150,8 @@ async def _repeat(seconds: float, step: Step) -> None:
     while True:
         await asyncio.sleep(seconds)
         try:
-            await step()
+            with writing_to_disk("for background work"):
+                await step()
         except Unavailable as error:
             log.warning("Background work is waiting: %s", error)
             await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)

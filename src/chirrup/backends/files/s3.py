@@ -9,13 +9,13 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from chirrup.backends.files import CHUNK
 from chirrup.model.errors import Invalid, Unavailable
+from chirrup.model.extras import require_extra
 from chirrup.model.media import CACHE_FOREVER, content_type
 
-try:
-    from obstore.exceptions import BaseError
-    from obstore.store import S3Store
-except ImportError as error:
-    raise Invalid("CHIRRUP_S3_URL needs more packages: install chirrup[cluster]") from error
+require_extra("cluster", "CHIRRUP_S3_URL", "obstore")
+
+from obstore.exceptions import BaseError  # noqa: E402
+from obstore.store import S3Store  # noqa: E402
 
 _PARTS_AT_ONCE = 2  # each is 5 MiB in memory
 
@@ -71,6 +71,11 @@ class S3Files:
         with _reaching():
             for found in await self._store.list(folder).collect_async():
                 await self.delete(found["path"])
+
+    async def move_folder(self, old: str, new: str) -> None:
+        with _reaching():
+            for found in await self._store.list(old).collect_async():
+                await self._store.rename_async(found["path"], found["path"].replace(old, new, 1))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 import asyncpg
 
+from chirrup.backends.disk import CannotWrite
 from chirrup.model.errors import Invalid, Unavailable
 
 _CONNECT_SECONDS = 3
@@ -104,6 +105,8 @@ def explained(error: Exception, connection: Connection) -> Exception:
     """The refusal that an error of the driver amounts to, or the error itself."""
     if isinstance(error, _UNSTORABLE):
         return Invalid("The text holds a NUL character, or is too long to be stored")
+    if isinstance(error, asyncpg.DiskFullError):
+        return CannotWrite("the database's disk is full", "to PostgreSQL")
     if isinstance(error, LOST) or connection.is_closed():
         return Unreachable(error)
     return error

@@ -19,7 +19,9 @@ _QUERY_SECONDS = 2.0  # then the primary is asked
 # A replica cancels a query that stands in the way of its replay.
 _PASSED_OVER = (Unavailable, asyncpg.TransactionRollbackError)
 
-IDENTITY = """(SELECT left(md5(system_identifier || ':' || oid), 12)
+# The table's own number tells when a dump has been restored over the same database.
+IDENTITY = """(
+    SELECT left(md5(concat_ws(':', system_identifier, oid, to_regclass('events')::oid)), 12)
     FROM pg_control_system(), pg_database WHERE datname = current_database())"""
 
 

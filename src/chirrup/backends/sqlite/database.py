@@ -10,14 +10,19 @@ import apsw
 import filelock
 
 from chirrup.backends.database import Position, Reader, Row, T, Work
+from chirrup.backends.disk import writing_to_disk
 from chirrup.backends.sqlite.group_commit import BUSY_TIMEOUT_MS, GroupCommit
 from chirrup.backends.sqlite.log import SqliteLog
 from chirrup.backends.sqlite.statements import run
 from chirrup.backends.sqlite.tail import LogTail
 from chirrup.backends.sqlite.wal import WriteAheadLog
+from chirrup.model.errors import Invalid
 from chirrup.model.events.base import Entry
 
 FILE_NAME = "chirrup.db"
+LOCKS = "locks"
+OPENING_LOCK = "open"
+RESTORING = "restoring"  # a folder that exists only while a restore puts its files in place
 _PRAGMAS: dict[str, int | str] = {
     "journal_mode": "WAL",
     "synchronous": "NORMAL",  # `wal.py` syncs each commit before it is acknowledged
@@ -32,12 +37,14 @@ class SqliteDatabase:
     partitions = 1
 
     def __init__(self, folder: Path) -> None:
-        self._locks = folder / "locks"
+        self._locks = folder / LOCKS
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._locks.mkdir(exist_ok=True)
         path = folder / FILE_NAME
         # Two processes that switch a new file to WAL at once do not wait for each other.
-        with filelock.FileLock(self._locks / "open"):
+        with filelock.FileLock(self._locks / OPENING_LOCK):
+            if (folder / RESTORING).exists():
+                raise Invalid(f"A restore into {folder} was cut short. Run it again with --replace")
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT, 0o600))
             self._connection = apsw.Connection(str(path), statementcachesize=500)
@@ -80,7 +87,8 @@ class SqliteDatabase:
     async def claim(self, name: str) -> AsyncIterator[bool]:
         lock = filelock.FileLock(self._locks / name, blocking=False)
         try:
-            lock.acquire()
+            with writing_to_disk(f"in {self._locks}"):
+                lock.acquire()
         except filelock.Timeout:
             yield False
             return

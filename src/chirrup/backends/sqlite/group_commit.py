@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from chirrup.backends.database import ADD_TO_COUNT, APPEND_TO_LOG, T, Work
+from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.backends.sqlite.statements import SqliteTransaction, run_many
 from chirrup.backends.sqlite.tail import LogTail
 from chirrup.backends.sqlite.wal import CHECKPOINT_PAGES, WriteAheadLog
@@ -51,6 +52,7 @@ class GroupCommit:
         self._waiting: list[_Write] = []
         self._draining: asyncio.Task[None] | None = None
         self._wal_pages = 0
+        self._checkpoint_at = CHECKPOINT_PAGES
         self._has_log = False
         # This takes the place of SQLite's own checkpoints, which would block the event loop.
         connection.set_wal_hook(self._note_wal_size)
@@ -72,7 +74,7 @@ class GroupCommit:
         try:
             while self._waiting:
                 await self._commit_next_group()
-                if self._wal_pages >= CHECKPOINT_PAGES:
+                if self._wal_pages >= self._checkpoint_at:
                     await self._checkpoint()
         finally:
             self._draining = None
@@ -91,8 +93,7 @@ class GroupCommit:
                 outcomes = self._run(group, has_savepoints=True)
             await asyncio.get_running_loop().run_in_executor(self._disk, self._wal.sync)
         except _DISK_TROUBLE as error:
-            log.error("Cannot write to the data folder: %s", error)
-            outcomes = [Unavailable(f"The server cannot write to its disk: {error}")] * len(group)
+            outcomes = [CannotWrite(disk_reason(error) or str(error), "the database")] * len(group)
         except Exception as error:
             outcomes = [error] * len(group)
         del self._waiting[: len(group)]
@@ -180,13 +181,16 @@ class GroupCommit:
         return (self._has_log and self._cursor.execute("SELECT MAX(id) FROM events").get) or 0
 
     async def _checkpoint(self) -> None:
-        self._wal_pages = 0
+        # If a backup's long read is in the way, writes must not each wait to find that out.
+        self._checkpoint_at = self._wal_pages + CHECKPOINT_PAGES // 8
         try:
             await asyncio.get_running_loop().run_in_executor(self._disk, self._wal.checkpoint)
         except _DISK_TROUBLE as error:
             log.error("Cannot checkpoint the database: %s", error)
 
     def _note_wal_size(self, connection: apsw.Connection, name: str, pages: int) -> int:
+        if pages < self._wal_pages:  # it has begun again
+            self._checkpoint_at = CHECKPOINT_PAGES
         self._wal_pages = pages
         return apsw.SQLITE_OK
 

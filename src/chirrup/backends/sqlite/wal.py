@@ -38,7 +38,7 @@ class WriteAheadLog:
             os.fdatasync(self._descriptor)
 
     def checkpoint(self) -> None:
-        # If a long read or another process is in the way, the next commit tries again.
+        # If a long read or another process is in the way, a later commit tries again.
         with contextlib.suppress(apsw.BusyError):
             self._checkpointer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_RESTART)
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from tantivy import Query, Searcher
 
+from chirrup.backends.disk import CannotWrite
 from chirrup.backends.search import Damaged, Writer
 from chirrup.backends.tantivy import slices
 from chirrup.backends.tantivy.queries import Rarity, may_hold, query_for, within
@@ -64,6 +65,8 @@ class TantivyIndex:
                 with closing(writer):
                     yield writer
                     await asyncio.to_thread(writer.commit)
+        except CannotWrite:
+            raise
         except Unavailable as error:
             await self._check(name)
             if name in self._damaged:
@@ -136,6 +139,7 @@ class TantivyIndex:
         except BaseException as error:
             if not slices.is_engine_failure(error):
                 raise
+            slices.blame_disk(error)
             self._give_up(name, error)
             return None
 

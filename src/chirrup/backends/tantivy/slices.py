@@ -2,15 +2,17 @@
 
 import ctypes
 import platform
+import shutil
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 import tantivy
 
+from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.backends.search import Damaged
 from chirrup.model.search import Document
 
@@ -46,8 +48,15 @@ def failing_as(kind: type[Exception], message: str) -> Iterator[None]:
         yield
     except BaseException as error:
         if is_engine_failure(error):
+            blame_disk(error)
             raise kind(f"{message}: {error}") from error
         raise
+
+
+def blame_disk(error: BaseException) -> None:
+    """Even reading takes a lock in the slice's folder. One that cannot be taken is no damage."""
+    if reason := disk_reason(error):
+        raise CannotWrite(reason, "the search index") from error
 
 
 def limit_memory() -> None:
@@ -58,7 +67,10 @@ def limit_memory() -> None:
 
 def create(folder: Path) -> None:
     folder.mkdir(parents=True)
-    tantivy.Index(SCHEMA, str(folder), sort_by_field="id", sort_order=tantivy.Order.Desc)
+    with ExitStack() as on_failure:  # or each try on a full disk would leave a folder
+        on_failure.callback(shutil.rmtree, folder, ignore_errors=True)
+        tantivy.Index(SCHEMA, str(folder), sort_by_field="id", sort_order=tantivy.Order.Desc)
+        on_failure.pop_all()
 
 
 def _open(folder: Path) -> tantivy.Index:

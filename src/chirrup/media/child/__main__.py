@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from chirrup.backends.disk import FULL, disk_reason
 from chirrup.media.child import pictures
 from chirrup.media.formats import Format, format_of_file
 from chirrup.media.orders import Answer, Order, Result
@@ -24,7 +25,8 @@ def main() -> None:
     niceness, memory = map(int, sys.argv[1:])
     os.nice(niceness)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (_LARGEST_FILE, _LARGEST_FILE))
+    if not 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] < _LARGEST_FILE:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (_LARGEST_FILE, _LARGEST_FILE))
     if sys.platform == "linux":  # no other system holds a process to it
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
@@ -56,10 +58,11 @@ def _answer(order: Order) -> Answer:
     except Exception as error:  # decoders fail in many ways
         if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
             return Answer(refusal="The file needs too much memory to process")
-        print(f"Cannot process a {format.name} file: {error!r}", file=sys.stderr)
-        if "No space left" in str(error):
-            return Answer(refusal="The server's disk is full")
-        return Answer(refusal=f"The {format.name} file is truncated or damaged")
+        if any(path.stat().st_size >= _LARGEST_FILE for path in Path(order.folder).iterdir()):
+            return Answer(refusal=f"The file converts to over {_LARGEST_FILE >> 30} GiB")
+        if reason := disk_reason(error, FULL):
+            return Answer(disk_trouble=reason)
+        return Answer(refusal=f"The {format.name} file is truncated or damaged", fault=repr(error))
 
 
 def _carry_out(order: Order, source: Path, format: Format) -> Result:
