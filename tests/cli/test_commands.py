@@ -139,8 +139,9 @@ def test_the_demo_keeps_to_its_own_folder(tmp_path):
             password = re.search(r"Password: (\S+)", demo.output())[1]
             seen.append((password, [post["id"] for post in posts]))
         assert demo.process.returncode == 0
-    assert seen[0] == seen[1]
+    assert seen[0][0] == seen[1][0]
+    assert seen[0][1][0] in seen[1][1]
     assert len({post["language"] for post in posts}) > 4
-    assert len({post["created_at"][:10] for post in posts}) > 3
+    assert len({post["created_at"][:13] for post in posts}) > 9
     assert all(any(post[part] for post in posts) for part in ("poll", "quote", "reblogs_count"))
     assert not (real / "chirrup.db").exists()

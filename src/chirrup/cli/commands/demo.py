@@ -13,12 +13,8 @@ The Chirrup demo is at {url}
   Username: {login}
   Password: {password}
 
-Open that address to read along. To post, log in from any Mastodon app, such as toot:
-
-  pipx install toot
-  toot login --instance {url}
-  toot timelines home
-  toot post "Hello, Chirrup"
+Log in there, or from any Mastodon app. That account also opens the console at {url}/admin
+Everyone else is made up, and goes on posting while the demo runs.
 
 Its data is in {data}. Press Ctrl-C to stop."""
 
@@ -44,8 +40,9 @@ def demo(
 ) -> None:
     """Serve a made-up network to try things on."""
     from chirrup.cli import serving
-    from chirrup.cli.demo.filling import LOGIN
     from chirrup.cli.demo.folder import demo_server
+    from chirrup.cli.demo.living import living
+    from chirrup.cli.demo.script import LOGIN
     from chirrup.model.errors import Invalid
 
     try:
@@ -54,6 +51,6 @@ def demo(
         if port:
             raise
         place = serving.free_place(host, 0)
-    with demo_server(data, place.url, fresh=fresh) as (settings, password):
+    with demo_server(data, place.url, fresh=fresh) as (settings, password), living(settings):
         welcome = _WELCOME.format(url=place.url, login=LOGIN, password=password, data=settings.data)
         serving.serve(settings, place, workers=1, greeting=welcome)

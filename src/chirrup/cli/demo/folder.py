@@ -14,6 +14,7 @@ from chirrup.backends.files.folder import FOLDER_NAME as MEDIA_FOLDER
 from chirrup.backends.sqlite.database import FILE_NAME as DATABASE_FILE
 from chirrup.cli.app import random_password
 from chirrup.cli.demo.filling import fill
+from chirrup.cli.demo.living import PROGRESS_FILE
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import ENV_PREFIX, Settings
 
@@ -47,6 +48,7 @@ def demo_server(data: Path | None, url: str, *, fresh: bool) -> Iterator[tuple[S
             marker.write_text("")
             for path in folder.glob(f"{DATABASE_FILE}*"):
                 path.unlink()
+            (folder / PROGRESS_FILE).unlink(missing_ok=True)
             shutil.rmtree(folder / MEDIA_FOLDER, ignore_errors=True)
             password = random_password()
             asyncio.run(fill(settings, password))
