@@ -26,6 +26,8 @@ def environment(settings):
     own = {f"CHIRRUP_{name.upper()}": str(value) for name, value in settings.items()}
     # The posts are real ones, and their links must not be visited.
     own["CHIRRUP_LINK_CARDS"] = "off"
+    # The limiter does all of its work, with limits that no benchmark reaches.
+    own.setdefault("CHIRRUP_RATE_LIMIT_SCALE", "100000")
     return inherited | own | {"PYTHONPATH": str(ROOT / "src")}
 
 

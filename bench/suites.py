@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bench import core_requests, notification_requests, post_requests, social_requests
+from bench.limits import limits
 from bench.load import Request
 from bench.network import CELEBRITY, OMNIVORE, SIZES
 from bench.processes import chirrup_server, run_chirrup
@@ -121,4 +122,4 @@ def media(bench):
 
 
 _ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in _ALL}
+SUITES = {suite.__name__: suite for suite in (*_ALL, limits)}

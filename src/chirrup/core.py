@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from typing import Protocol
 
 from chirrup.backends.activity import Activity
+from chirrup.backends.buckets import Buckets
 from chirrup.backends.caches import Cached, Caches, K, V
 from chirrup.backends.database import Database, T, Work
 from chirrup.backends.live import Live
@@ -26,6 +27,7 @@ class Core:
     freshness: Freshness
     # Set where the caches can fail: whether they have, and SQL cannot keep up.
     is_overloaded: Callable[[], bool] | None = None
+    buckets: Buckets | None = None  # none while rate limits are off
     search_index: SearchIndex | None = None  # a cluster without OpenSearch has none
 
     def __init__(

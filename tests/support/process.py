@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 
 from bench.services.service import free_port
+from tests.support.server import ROOMY
 
 COMMAND = [sys.executable, "-m", "chirrup"]
 _SOURCE = Path(__file__).parents[2] / "src"
@@ -19,7 +20,7 @@ _SOURCE = Path(__file__).parents[2] / "src"
 
 def environment(settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("CHIRRUP_")}
-    own = {f"CHIRRUP_{name.upper()}": str(value) for name, value in settings.items()}
+    own = {f"CHIRRUP_{name.upper()}": str(value) for name, value in (ROOMY | settings).items()}
     return inherited | own | {"PYTHONPATH": str(_SOURCE), "CHIRRUP_LINK_CARDS": "off"}
 
 

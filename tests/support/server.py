@@ -13,13 +13,15 @@ from chirrup.model.oauth import MEMBER_SCOPES
 from chirrup.model.settings import Settings
 
 URL = "http://chirrup.test"
+ROOMY = {"rate_limit_scale": 1000}  # the limiter does its work, and refuses no ordinary test
 
 
 class Server:
     """Consumers run only in `settle`, so a test also shows what holds without them."""
 
     def __init__(self, **settings):
-        self.settings = {"url": URL, "registrations": "open", "link_cards": False, **settings}
+        self.settings = {"url": URL, "registrations": "open", "link_cards": False}
+        self.settings |= ROOMY | settings
         self.anonymous = Person(self, None, None, None)
 
     async def start(self):

@@ -12,10 +12,11 @@ from falcon.asgi import Request, Response
 from chirrup import metrics
 from chirrup.api.body import parse_form, read_parameters
 from chirrup.api.files import Spool, file_fields
+from chirrup.api.limits import route_gate
 from chirrup.api.params import Params, convert
 from chirrup.api.routing import Access, Handler, Route
 from chirrup.core import Core
-from chirrup.model.errors import Forbidden, Invalid, NotFound, Unauthorized
+from chirrup.model.errors import Forbidden, Invalid, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
 from chirrup.model.viewer import ANONYMOUS, Viewer
 from chirrup.reads.oauth import Bearer, authenticate
@@ -63,15 +64,23 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
     has_body = route.method != "GET"
     if params_type and (files := file_fields(params_type)):
         handler, params_type = partial(_handle_with_files, handler, params_type, files), None
+    admit = route_gate(core, route.name)
     observe = metrics.REQUEST_SECONDS.labels(route.method, route.path).observe
 
     async def respond(request: Request, response: Response, **arguments: Any) -> None:
         started = perf_counter()
         await core.freshness.before_read()
         call = Call(core, request, response, ANONYMOUS)
-        if reads_token:
-            if token := bearer_token(request):
+        if reads_token and (token := bearer_token(request)):
+            try:
                 call.bearer, call.viewer = await authenticate(core, token)
+            except Refusal:
+                if admit:
+                    admit(request, response, None)
+                raise
+        if admit:
+            admit(request, response, call.bearer)
+        if reads_token:
             _check_access(route, call)
         for name in id_fields:
             if (id := parse_id(arguments[name])) is None:

@@ -11,6 +11,7 @@ from chirrup import metrics
 from chirrup.actions.oauth import OAuthRefusal
 from chirrup.api.call import CORS_HEADERS
 from chirrup.model.errors import InvalidRecord, Refusal, Unavailable
+from chirrup.model.limits import Throttled
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,8 @@ def _describe(request: Request, error: Exception) -> tuple[int, dict[str, str], 
             return error.status, {"error": error.code, "error_description": str(error)}, {}
         case InvalidRecord():
             return error.status, {"error": "Record invalid", "details": str(error)}, {}
+        case Throttled():
+            return error.status, {"error": str(error)}, error.headers
         case Unavailable():
             return error.status, {"error": str(error)}, {"retry-after": "2"}
         case Refusal():

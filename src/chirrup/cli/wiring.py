@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from chirrup.backends.memory.activity import MemoryActivity
+from chirrup.backends.memory.buckets import MappedBuckets
 from chirrup.backends.memory.caches import MemoryCaches
 from chirrup.backends.memory.live import MemoryLive
 from chirrup.cli.database import is_cluster, opened_database, opened_postgres
@@ -43,6 +44,7 @@ def deployed(settings: Settings) -> AbstractAsyncContextManager[Deployment]:
 async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
     from chirrup.backends.valkey import moment
     from chirrup.backends.valkey.backend import opened_valkey
+    from chirrup.backends.valkey.buckets import SETTLE_SECONDS, ValkeyBuckets
 
     threshold = settings.celebrity_threshold
     threshold = _CLUSTER_THRESHOLD if threshold is None else threshold
@@ -60,6 +62,10 @@ async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
         core.freshness = SharedFreshness(core, moment.begin, moment.advance)
         core.is_overloaded = lambda: valkey.caches.is_down and db.is_saturated
         steps: list[tuple[float, Step]] = [(_LAG_SECONDS, Backpressure(core, WINDOWS.name).adjust)]
+        if settings.rate_limits:
+            buckets = ValkeyBuckets(valkey.trust, db.identity, settings.rate_limit_scale)
+            core.buckets = buckets
+            steps.append((SETTLE_SECONDS, buckets.settle))
         async with core.closing:
             attach_search_index(core, db.identity)
             yield Deployment(core, Worker(core, [WINDOWS]), steps)
@@ -81,6 +87,9 @@ async def _embedded(settings: Settings) -> AsyncIterator[Deployment]:
         await follower.start()
         worker = Worker(core)
         async with core.closing:
+            if settings.rate_limits:
+                buckets = core.buckets = MappedBuckets(settings.data, settings.rate_limit_scale)
+                core.closing.callback(buckets.close)
             attach_search_index(core, str(settings.data))
             yield Deployment(
                 core, worker, [(_FOLLOW_SECONDS, follower.before_read), *worker.steps()]

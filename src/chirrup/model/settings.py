@@ -10,6 +10,7 @@ import msgspec
 import platformdirs
 from msgspec import Meta
 
+from chirrup.model.addresses import parse_proxies
 from chirrup.model.errors import Invalid
 
 ENV_PREFIX = "CHIRRUP_"
@@ -93,6 +94,32 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     password_grant: Annotated[
         bool, Meta(description="OAuth's password grant, for scripts and test suites.")
     ] = False
+    rate_limits: Annotated[
+        bool, Meta(description="Limit requests by token, account and address.")
+    ] = True
+    rate_limit_scale: Annotated[
+        float, Meta(ge=0.01, le=100_000, description="Multiplies every rate limit.")
+    ] = 1
+    trusted_proxies: Annotated[
+        str,
+        Meta(
+            description="The addresses or networks, separated by commas, whose `X-Forwarded-For` "
+            "is believed."
+        ),
+    ] = ""
+    smtp_url: Annotated[
+        str,
+        Meta(
+            description="A mail server, as `smtp://USER:PASSWORD@HOST:587` (STARTTLS) or "
+            "`smtps://…` (TLS). With it, addresses are confirmed and passwords can be reset."
+        ),
+    ] = ""
+    mail_from: Annotated[
+        str,
+        Meta(
+            description="The address that e-mail comes from. Default: `notifications@` the domain."
+        ),
+    ] = ""
     metrics_token: Annotated[
         str, Meta(description="A bearer token that opens `/metrics`, as an admin's token does.")
     ] = ""
@@ -122,6 +149,7 @@ def load_settings(data: Path | None = None, default_url: str | None = None) -> S
         for field in msgspec.structs.fields(Settings)
         if field.name in given and field.name != "data"
     }
+    parse_proxies(values.get("trusted_proxies", ""))
     return Settings(data=folder, **values)
 
 

@@ -10,6 +10,7 @@ import msgspec
 from falcon.asgi import Request, WebSocket
 
 from chirrup.api.call import bearer_token
+from chirrup.api.limits import counted_stream, gate
 from chirrup.core import Core
 from chirrup.model.errors import Malformed, Refusal, Unauthorized
 from chirrup.reads.live.channels import channel_named
@@ -43,13 +44,25 @@ class _Command(msgspec.Struct):
 
 def socket_responder(core: Core) -> Callable[[Request, WebSocket], Awaitable[None]]:
     hub = hub_of(core)
+    admit = gate(core) or (lambda *sender: None)
 
     async def respond(request: Request, socket: WebSocket) -> None:
         # A browser cannot set a header, so it offers its token as a subprotocol, and hangs up
         # unless that is echoed.
         offered = request.get_header("sec-websocket-protocol") or ""
         protocol = offered.partition(",")[0].strip() or None
-        async with hub.opened(await _bearer(core, bearer_token(request) or protocol)) as stream:
+        bearer = None
+        try:
+            bearer = await _bearer(core, bearer_token(request) or protocol)
+        finally:
+            admit(request, None, bearer)
+        with counted_stream(core, request):
+            await serve(request, socket, bearer, protocol)
+
+    async def serve(
+        request: Request, socket: WebSocket, bearer: Bearer, protocol: str | None
+    ) -> None:
+        async with hub.opened(bearer) as stream:
             # Before the handshake ends, so that the client misses nothing that follows it.
             refusal = None
             if name := request.get_param("stream"):

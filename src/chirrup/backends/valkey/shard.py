@@ -181,5 +181,5 @@ class Shard:
 @cache
 def _source() -> str:
     folder = resources.files("chirrup.backends.valkey").joinpath("lua")
-    names = ("shard.lua", "caches.lua", "board.lua")
+    names = ("shard.lua", "caches.lua", "board.lua", "buckets.lua")
     return "\n".join(folder.joinpath(name).read_text(encoding="utf-8") for name in names)
