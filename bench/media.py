@@ -21,7 +21,7 @@ from bench.load import drive
 from bench.processes import ROOT, Target, environment
 from bench.report import print_row
 from bench.session import HOME
-from chirrup.media.children import MALLOC_SETTINGS, MEMORY_BYTES
+from chirrup.backends.children import MALLOC_SETTINGS, MEMORY_BYTES
 
 _CHIRRUP = ("chirrup.media.child", "0", str(MEMORY_BYTES))
 _PHOTO_PROGRAMS = {

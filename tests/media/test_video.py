@@ -12,7 +12,8 @@ import pytest
 from PIL import Image, ImageOps
 
 from chirrup.actions import conversion
-from chirrup.media import children
+from chirrup.backends import children
+from chirrup.media.children import FOR_PICTURES, FOR_SLOW_VIDEO, Decoders
 from chirrup.media.orders import Order
 from chirrup.model.errors import Invalid
 from chirrup.model.media import Stage
@@ -174,7 +175,7 @@ async def test_a_clip_does_not_wait_for_a_film_of_the_same_claim(server, ann, mo
         begun.set()
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(children.FOR_SLOW_VIDEO, "run", never_finish)
+    monkeypatch.setattr(FOR_SLOW_VIDEO, "run", never_finish)
     slow = asyncio.create_task(conversion.convert_next(server.core, Stage.SLOW_QUEUE))
     await asyncio.wait_for(begun.wait(), 10)
     await conversion.convert_next(server.core, Stage.QUICK_QUEUE)
@@ -333,7 +334,7 @@ async def test_a_child_is_stopped_at_its_time_limit(tmp_path):
     os.mkfifo(never_written)
 
     with pytest.raises(Invalid, match="takes more than 1 seconds"):
-        await children.Children(1, 0).run(Order("take", str(never_written), str(tmp_path), 1))
+        await Decoders(1, 0).run(Order("take", str(never_written), str(tmp_path), 1))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
@@ -341,11 +342,11 @@ async def test_a_child_is_held_to_its_memory(tmp_path, monkeypatch):
     source = tmp_path / "source"
     source.write_bytes(picture(width=8000, height=6000, progressive=True, subsampling=0))
     order = Order("take", str(source), str(tmp_path), 60)
-    assert (await children.FOR_PICTURES.run(order)).rendition.width == 2000
+    assert (await FOR_PICTURES.run(order)).rendition.width == 2000
 
     monkeypatch.setattr(children, "MEMORY_BYTES", 200 * 2**20)
     with pytest.raises(Invalid, match="too much memory"):
-        await children.Children(1, 0).run(order)
+        await Decoders(1, 0).run(order)
 
 
 def test_the_server_itself_loads_no_decoder():

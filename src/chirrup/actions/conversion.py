@@ -8,6 +8,7 @@ from pathlib import Path
 from chirrup.actions.uploads import advance, locked, put_files
 from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
+from chirrup.backends.files.downloads import download
 from chirrup.core import Core
 from chirrup.media.children import FOR_QUICK_VIDEO, FOR_SLOW_VIDEO, Crashed
 from chirrup.media.orders import Order
@@ -98,12 +99,9 @@ async def _convert(core: Core, media: Media) -> None:
 
 
 async def _make(core: Core, media: Media, scratch: str) -> Rendition:
-    files, key = files_of(core.settings), f"{media.folder}/{media.source}"
     source = Path(scratch, "source")
     try:
-        with await asyncio.to_thread(source.open, "wb") as file:
-            async for chunk in files.read(key, 0, await files.size(key)):
-                await asyncio.to_thread(file.write, chunk)
+        await download(core.settings, f"{media.folder}/{media.source}", source)
     except FileNotFoundError as error:
         log.error(_MISSING)
         raise Invalid(_MISSING) from error
