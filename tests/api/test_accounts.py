@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from chirrup.actions.accounts import approve_account
+from chirrup.actions.moderation.members import approve_sign_up
 from tests.support.login import APP_SCOPES, PASSWORD, register
 from tests.support.server import URL, Person
 
@@ -38,7 +38,7 @@ async def test_an_account_that_awaits_approval_is_unseen_and_can_do_nothing(star
     for path in (f"accounts/{id}", "accounts/lookup"):
         assert (await server.anonymous.call("GET", path, acct="ada")).status_code == 404
 
-    await approve_account(server.core, id)
+    await approve_sign_up(server.core, 0, id)
 
     assert (await ada.post())["account"] == await server.anonymous.get(f"accounts/{id}")
 

@@ -7,25 +7,47 @@ from chirrup.actions.passwords import hash_password
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account, Role, Standing, check_username
-from chirrup.model.errors import Forbidden, Invalid, NotFound
+from chirrup.model.errors import Forbidden, Invalid
 from chirrup.model.events.accounts import SignedUp
+from chirrup.model.sign_up_blocks import BlockKind, values_matching
 from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.moderation.invitations import usable_invitation
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import accounts as store
+from chirrup.store.moderation import invitations, members, sign_up_blocks
 
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,255}")
 _MAX_REASON = 420
+_BAD_INVITATION = "This invitation has expired, has been used up, or never existed"
 
 
-async def sign_up(core: Core, username: str, email: str, password: str, reason: str = "") -> int:
-    """As a visitor does, under the server's rule for registrations."""
+async def sign_up(
+    core: Core,
+    username: str,
+    email: str,
+    password: str,
+    reason: str = "",
+    invitation: str = "",
+    address: str | None = None,
+) -> int:
+    """As a visitor does, under the server's rule for registrations. `address` is their IP's."""
     registrations = core.settings.registrations
-    if registrations == "closed":
+    if invitation and not await usable_invitation(core, invitation):
+        raise Forbidden(_BAD_INVITATION)
+    if registrations == "closed" and not invitation:
         raise Forbidden("This server is not accepting new accounts")
     if len(reason) > _MAX_REASON:
         raise Invalid(f"Reason is longer than {_MAX_REASON} characters")
-    standing = Standing.PENDING if registrations == "approval" else Standing.ACTIVE
-    return await create_account(core, username, email, password, standing=standing, reason=reason)
+    blocks = await sign_up_blocks.in_force(core.db, values_matching(email, address))
+    for block in blocks:
+        if not block.only_asks_approval:
+            source = "network" if block.kind == BlockKind.NETWORK else "e-mail address"
+            raise Invalid(f"This server does not accept sign-ups from your {source}")
+    must_wait = blocks or (registrations == "approval" and not invitation)
+    standing = Standing.PENDING if must_wait else Standing.ACTIVE
+    return await create_account(
+        core, username, email, password, standing=standing, reason=reason, invitation=invitation
+    )
 
 
 async def create_account(
@@ -37,6 +59,7 @@ async def create_account(
     role: Role = Role.MEMBER,
     standing: Standing = Standing.ACTIVE,
     reason: str = "",
+    invitation: str = "",
 ) -> int:
     check_username(username)
     if email is not None:
@@ -51,25 +74,17 @@ async def create_account(
             raise Invalid("Username has already been taken")
         if not await store.add_credentials(tx, id, email, password_hash, reason):
             raise Invalid("E-mail address has already been taken")
+        if invitation:
+            if not (
+                inviter_id := await invitations.use(tx, invitation, core.settings.members_invite)
+            ):
+                raise Forbidden(_BAD_INVITATION)
+            await members.note_inviter(tx, id, inviter_id)
         expire_account(tx, id)
         tx.emit(SignedUp(id))
         return id
 
     return await core.write(0, work)
-
-
-async def approve_account(core: Core, account_id: int) -> None:
-    async def work(tx: Transaction) -> None:
-        await tx.lock(account_id)
-        for account in await store.by_ids(tx, [account_id]):
-            if account.standing != Standing.PENDING:
-                raise Invalid(f"{account.username} is not waiting for approval")
-            account.standing = Standing.ACTIVE
-            await store.ACCOUNTS.update(tx, account, ["standing"])
-            return expire_account(tx, account_id)
-        raise NotFound
-
-    await core.write(account_id, work)
 
 
 async def set_password(core: Core, account_id: int, password: str) -> None:

@@ -26,6 +26,8 @@ class Composed(NamedTuple):
 
 async def compose(core: Core, viewer: Viewer, draft: Draft) -> Composed:
     author = await active_account(core, viewer.id)
+    if author.disabled:  # a scheduled post needs no login
+        raise Forbidden("Your login is currently disabled")
     visibility = author.default_visibility if draft.visibility is None else draft.visibility
     quote_policy = author.default_quote_policy if draft.quote_policy is None else draft.quote_policy
     post = Post(

@@ -4,6 +4,8 @@ from functools import partial
 
 from chirrup.actions.accounts import expire_account
 from chirrup.actions.marks import note_mark
+from chirrup.actions.moderation.audit import audit
+from chirrup.actions.moderation.authority import check_another_admin, check_rank, locked_account
 from chirrup.actions.oauth import revoke_tokens_of
 from chirrup.actions.polls import count_vote
 from chirrup.actions.publishing import withdraw
@@ -12,7 +14,8 @@ from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.accounts import Account, Standing
-from chirrup.model.errors import NotFound
+from chirrup.model.cases import SERVER
+from chirrup.model.errors import Forbidden
 from chirrup.model.events.accounts import AccountDeleted
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
@@ -24,15 +27,21 @@ from chirrup.store import erasures as store
 _BATCH = 200
 
 
-async def delete_account(core: Core, account_id: int) -> None:
-    """Only its id and name stay, so that nobody can take its place in old mentions."""
+async def delete_account(core: Core, account_id: int, staff_id: int | None = None) -> None:
+    """Only its id and name stay, so that nobody can take its place in old mentions.
+
+    With no `staff_id`, it is the account's own wish.
+    """
 
     async def work(tx: Transaction) -> None:
-        await tx.lock(account_id)
-        found = await accounts.by_ids(tx, [account_id])
-        if not found or found[0].standing == Standing.DELETED:
-            raise NotFound
-        emptied = Account(account_id, found[0].username, Standing.DELETED, discoverable=False)
+        account = await locked_account(tx, account_id)
+        if staff_id is not None:
+            await check_rank(tx, staff_id, account)
+            if staff_id != SERVER and account.standing != Standing.SUSPENDED:
+                raise Forbidden("Suspend an account before you delete it")
+            await audit(tx, staff_id, "delete_account", target_id=account_id)
+        await check_another_admin(tx, account)
+        emptied = Account(account_id, account.username, Standing.DELETED, discoverable=False)
         await accounts.ACCOUNTS.update(tx, emptied, accounts.ACCOUNTS.fields[1:])
         await _erase_settings(tx, account_id)
         await store.begin(tx, account_id, clock.now())

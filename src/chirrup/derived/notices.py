@@ -7,7 +7,7 @@ from typing import Any
 from chirrup.core import Core
 from chirrup.model.events.accounts import Related, SignedUp, Unrelated
 from chirrup.model.events.base import Entry
-from chirrup.model.events.moderation import Reinstated
+from chirrup.model.events.moderation import Reinstated, Reported, Struck
 from chirrup.model.events.posts import Deleted, Edited, Marked, PollClosed, Posted, Unmarked
 from chirrup.model.notifications import Kind, Notice
 from chirrup.model.paging import Span
@@ -58,6 +58,7 @@ async def news_in(core: Core, entries: Sequence[Entry]) -> News:
     if others:
         _note_removals(news, [*others[Unmarked], *others[Unrelated], *others[Deleted]])
         await _of_accounts(core, news, others[Related], others[SignedUp])
+        await _of_moderation(core, news, others[Struck], others[Reported])
         await _of_boosts(core, news, [pair for pair in others[Posted] if pair[1].boost_of_id])
         await _of_posts(core, news, [pair for pair in others[Posted] if not pair[1].boost_of_id])
         await _of_reinstated(core, news, others[Reinstated])
@@ -96,6 +97,22 @@ async def _of_accounts(
         for id, event in signed_up
         for member in staff
         if member < event.account_id
+    ]
+
+
+async def _of_moderation(
+    core: Core, news: News, strikes: list[tuple[int, Struck]], reports: list[tuple[int, Reported]]
+) -> None:
+    """A warning comes from the account itself, as in Mastodon: it names no moderator."""
+    staff = await notifying.staff(core.db) if reports else []
+    news.notices += [
+        Notice(event.account_id, id, Kind.WARNING, event.account_id, -event.strike_id)
+        for id, event in strikes
+    ] + [
+        Notice(member, id, Kind.REPORT, event.reporter_id, -event.report_id)
+        for id, event in reports
+        for member in staff
+        if member != event.reporter_id
     ]
 
 

@@ -5,6 +5,7 @@ from chirrup.model.notifications import DAY_OF_IDS, Kind, Notice, Policy, State,
 from chirrup.model.posts import PostView, Visibility
 from chirrup.reads.posts import POSTS
 from chirrup.store import notifications, notifying
+from chirrup.store.moderation import members
 
 _NEW_ACCOUNT_SPAN = 30 * DAY_OF_IDS
 _NEW_FOLLOWER_SPAN = 3 * DAY_OF_IDS
@@ -27,15 +28,21 @@ async def screen(core: Core, notices: list[Notice]) -> list[Notice]:
             for each in notices
             if not (each.post and (each.account_id, _thread_of(each.post)) in muted)
         ]
-    if policies := await notifications.policies(db, account_ids):
+    policies = await notifications.policies(db, account_ids)
+    if limited := await members.limited_among(db, actor_ids):  # the default policy filters them
+        told = {each.account_id for each in notices if each.actor_id in limited}
+        policies = {id: Policy(id) for id in told} | policies
+    if policies:
         judged = [each for each in notices if each.account_id in policies and each.kind in _UNASKED]
         if judged:
-            await _judge(core, judged, policies)
+            await _judge(core, judged, policies, limited)
             notices = [each for each in notices if each.state != State.DISMISSED]
     return notices
 
 
-async def _judge(core: Core, notices: list[Notice], policies: dict[int, Policy]) -> None:
+async def _judge(
+    core: Core, notices: list[Notice], policies: dict[int, Policy], limited: set[int]
+) -> None:
     db = core.db
     account_ids, actor_ids = _parties(notices)
     accepted = await notifications.accepted_senders(db, account_ids, actor_ids)
@@ -54,6 +61,8 @@ async def _judge(core: Core, notices: list[Notice], policies: dict[int, Policy])
             verdicts.append(policy.for_not_followers)
         if pair not in following:
             verdicts.append(policy.for_not_following)
+            if notice.actor_id in limited:
+                verdicts.append(policy.for_limited_accounts)
             if notice.actor_id > now - _NEW_ACCOUNT_SPAN:
                 verdicts.append(policy.for_new_accounts)
             if _is_unasked_private_mention(notice, answered):

@@ -50,6 +50,13 @@ class Account(msgspec.Struct, array_like=True, gc=False):
     default_sensitive: bool = False
     default_language: str | None = None
     default_quote_policy: Audience = Audience.PUBLIC
+    limited: bool = False  # only its followers meet its posts in feeds
+    sensitized: bool = False  # all its media counts as sensitive
+    disabled: bool = False  # it cannot log in, but stays visible
+
+    @property
+    def login_standing(self) -> Standing:
+        return Standing.SUSPENDED if self.disabled else self.standing
 
 
 class AccountView(Account):

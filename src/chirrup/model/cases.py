@@ -3,7 +3,7 @@
 import hashlib
 import math
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -11,6 +11,13 @@ from chirrup.model.accounts import Account
 from chirrup.model.posts import Post
 
 SERVER = 0  # in place of a moderator's id: an automatic check, or the command line
+
+
+Decision = Literal["keep", "label", "cover", "remove", "warn", "limit", "suspend"]
+OutcomeName = Literal[
+    "open", "cleared", "labelled", "removed", "sanctioned", "gone", "covered", "shelved"
+]
+OUTCOME_NAMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
 
 class Finding(NamedTuple):
@@ -22,14 +29,16 @@ class Finding(NamedTuple):
 
 
 class Outcome(IntEnum):
-    """The schema's partial indexes name the first."""
+    """In the order of `OUTCOME_NAMES`. The schema's partial indexes name some by number."""
 
     OPEN = 0
     CLEARED = 1
     LABELLED = 2
     REMOVED = 3
     SANCTIONED = 4  # the account was acted on
-    GONE = 5  # its author deleted it first
+    GONE = 5  # the post no longer exists
+    COVERED = 6
+    SHELVED = 7  # open again if the account's suspension ends
 
 
 class Case(msgspec.Struct, array_like=True):
@@ -44,6 +53,12 @@ class Case(msgspec.Struct, array_like=True):
     decided_at: int = 0
     decided_by: int = SERVER
     judged: str = ""  # the fingerprint of the content that a moderator last decided on
+    strike_id: int = 0  # what the decision gave
+    was_held: bool = False  # until the decision
+
+    @property
+    def is_decided(self) -> bool:
+        return self.outcome not in (Outcome.OPEN, Outcome.SHELVED)
 
 
 class Flag(msgspec.Struct, array_like=True):
@@ -80,3 +95,8 @@ def fingerprint(subject: Post | Account) -> str:
     files = subject.media_ids if isinstance(subject, Post) else (subject.avatar, subject.header)
     content = msgspec.json.encode((words_of(subject), files))
     return hashlib.blake2b(content, digest_size=12).hexdigest()
+
+
+def version_of(case: Case, subject: Post | Account | None) -> str:
+    """Changes with an edit or a decision, so that nobody decides on what they have not seen."""
+    return f"{case.decided_at}-{fingerprint(subject) if subject else ''}"

@@ -21,6 +21,8 @@ KindName = Literal[
     "quote",
     "quoted_update",
     "admin.sign_up",
+    "admin.report",
+    "moderation_warning",
 ]
 VerdictName = Literal["accept", "filter", "drop"]
 
@@ -48,6 +50,8 @@ class Kind(IntEnum):
     QUOTE = 8
     QUOTED_UPDATE = 9
     SIGN_UP = 10
+    REPORT = 11
+    WARNING = 12
 
 
 ALL_KINDS: frozenset[int] = frozenset(Kind)
@@ -64,6 +68,7 @@ class State(IntEnum):
 
 
 # Its id, kind, actor and post. Plain tuples, as the store gives them: pages are long.
+# In the post's place, a report or a warning has minus the id of its own record.
 Notification = tuple[int, int, int, int]
 
 

@@ -68,6 +68,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     registrations: Annotated[
         Literal["open", "approval", "closed"], Meta(description="Who may sign up.")
     ] = "approval"
+    members_invite: Annotated[
+        bool, Meta(description="Whether every member may invite people, as staff always may.")
+    ] = False
     max_characters: Annotated[
         int, Meta(ge=140, le=63_206, description="The longest post, content warning included.")
     ] = 500

@@ -7,6 +7,8 @@ import msgspec
 
 from chirrup.model import clock
 from chirrup.model.ids import time_of
+from chirrup.model.lengths import check_length, check_size
+from chirrup.model.text import count_characters
 
 ActionName = Literal[
     "none",
@@ -17,6 +19,7 @@ ActionName = Literal[
     "silence",
     "suspend",
 ]
+AppealName = Literal["pending", "approved", "rejected"]
 ACTION_NAMES: tuple[ActionName, ...] = get_args(ActionName)
 
 MAX_REASON = 2000
@@ -41,6 +44,31 @@ class Appeal(IntEnum):
     PENDING = 1
     APPROVED = 2
     REJECTED = 3
+
+
+# As the audit log and the console name them.
+VERBS = {
+    Action.WARN: "warn",
+    Action.DISABLE: "disable",
+    Action.SENSITIZE: "cover",
+    Action.LIMIT: "limit",
+    Action.SUSPEND: "suspend",
+}
+# What its account is told.
+HEADLINES = {
+    Action.WARN: "You were warned",
+    Action.DISABLE: "Your login was disabled",
+    Action.COVER_POST: "Your post was marked sensitive",
+    Action.REMOVE_POST: "Your post was removed",
+    Action.SENSITIZE: "Your pictures and videos were marked sensitive",
+    Action.LIMIT: "Your account was limited",
+    Action.SUSPEND: "Your account was suspended",
+}
+APPEAL_NAMES: dict[Appeal, AppealName] = {
+    Appeal.PENDING: "pending",
+    Appeal.APPROVED: "approved",
+    Appeal.REJECTED: "rejected",
+}
 
 
 class Strike(msgspec.Struct, array_like=True):
@@ -68,3 +96,11 @@ class AuditEntry(msgspec.Struct, array_like=True):
     target_id: int = 0  # an account
     post_id: int = 0
     detail: str = ""
+
+
+def checked_words(label: str, text: str, limit: int) -> str:
+    """A reason or a comment, which may be left out."""
+    text = text.replace("\r\n", "\n").strip()
+    check_size(label, text, limit)
+    check_length(label, text, count_characters(text), limit)
+    return text

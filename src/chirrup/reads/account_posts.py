@@ -39,6 +39,7 @@ async def account_timeline(
     await active_account(scene.core, account_id)
     if account_id in scene.viewer.blocked_by:
         return Page([], [], is_last=True)
+    scene.sought = account_id
     rule = _has_welcome_original if choice == Choice() else partial(_is_chosen, choice)
     if choice.pinned:
         pins = await marks.by_account(scene.core.db, account_id, Mark.PIN, Span(MAX_PINS))

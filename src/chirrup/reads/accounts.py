@@ -26,9 +26,9 @@ _COUNTS = b'"followers_count":%d,"following_count":%d,"statuses_count":%d,"last_
 
 
 async def _load(
-    core: Core, ids: list[int], expired: Mapping[int, AccountView] = {}
+    core: Core, ids: list[int], expired: Mapping[int, AccountView] = {}, *, for_staff: bool = False
 ) -> dict[int, AccountView]:
-    rows = await views.active_accounts(core.db, ids)
+    rows = await views.accounts(core.db, ids, for_staff=for_staff)
     changed = []
     for account, _, _ in rows:
         before = expired.get(account.id)
@@ -55,6 +55,11 @@ async def active_account(core: Core, id: int) -> AccountView:
     if account := await core.load_one(ACCOUNTS, id):
         return account
     raise NotFound
+
+
+async def of_any_standing(core: Core, ids: Iterable[int]) -> dict[int, AccountView]:
+    """For staff, and never cached."""
+    return await _load(core, list(ids), for_staff=True)
 
 
 async def account_named(core: Core, address: str) -> AccountView:
@@ -116,6 +121,7 @@ def _entity(core: Core, account: Account, emojis: tuple[CustomEmoji, ...]) -> en
         last_status_at=None,
         hide_collections=account.hide_collections,
         emojis=emojis,
+        limited=account.limited or msgspec.UNSET,
         roles=(entities.AccountRole(str(role), ROLE_NAMES[role]),) if role else (),
         fields=[
             entities.Field(

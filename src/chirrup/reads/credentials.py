@@ -5,11 +5,25 @@ import msgspec
 from chirrup.core import Core
 from chirrup.model.accounts import Role
 from chirrup.model.entities import accounts as entities
+from chirrup.model.invitations import may_invite
 from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES
 from chirrup.reads.accounts import ROLE_NAMES, active_account
 from chirrup.store import relations
 
-_ADMINISTRATOR_PERMISSION = "1"  # Mastodon's flag that implies all the others
+# Mastodon's flags, by which apps decide what to offer. The first implies all the others.
+_ADMINISTRATOR, _INVITE_USERS = 1 << 0, 1 << 16
+# The audit log, reports, blocks, trends, appeals, users and invitations.
+_MODERATING = sum(1 << bit for bit in (2, 4, 7, 8, 9, 10, 11))
+_PERMISSIONS = {Role.MEMBER: 0, Role.MODERATOR: _MODERATING, Role.ADMIN: _ADMINISTRATOR}
+
+
+def role_entity(core: Core, role: Role) -> entities.Role:
+    permissions = _PERMISSIONS[role]
+    if role != Role.ADMIN and may_invite(core.settings, role):
+        permissions |= _INVITE_USERS
+    return entities.Role(
+        str(role), ROLE_NAMES[role], permissions=str(permissions), highlighted=bool(role)
+    )
 
 
 async def own_account(core: Core, account_id: int) -> entities.CredentialAccount:
@@ -29,10 +43,5 @@ async def own_account(core: Core, account_id: int) -> entities.CredentialAccount
             indexable=account.indexable,
             quote_policy=AUDIENCE_NAMES[account.default_quote_policy],
         ),
-        role=entities.Role(
-            id=str(account.role),
-            name=ROLE_NAMES[account.role],
-            permissions=_ADMINISTRATOR_PERMISSION if account.role == Role.ADMIN else "0",
-            highlighted=account.role != Role.MEMBER,
-        ),
+        role=role_entity(core, account.role),
     )

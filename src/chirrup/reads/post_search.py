@@ -78,7 +78,11 @@ class _Sieve:
             post
             for post in await scene.visible(ids)
             if post.account_id == viewer.id
-            or (scene.accounts[post.account_id].indexable and belongs_in_public(viewer, post, None))
+            or (
+                scene.accounts[post.account_id].indexable
+                and belongs_in_public(viewer, post, None)
+                and not scene.is_out_of_reach(post)
+            )
         ]
         if len(posts) < len(ids):
             for id, author in scene.accounts.items():

@@ -22,9 +22,9 @@ _ENDING = (
 
 
 async def _load(
-    core: Core, ids: list[int], expired: Mapping[int, PostView] = {}
+    core: Core, ids: list[int], expired: Mapping[int, PostView] = {}, *, for_staff: bool = False
 ) -> dict[int, PostView]:
-    rows = await views.posts(core.db, ids)
+    rows = await views.posts(core.db, ids, for_staff=for_staff)
     posts = {}
     changed = []
     for post, username, _ in rows:
@@ -45,6 +45,11 @@ async def _load(
     if carrying:
         await _attach_boosts(core, posts, carrying)
     return posts
+
+
+async def even_if_removed(core: Core, ids: list[int]) -> dict[int, PostView]:
+    """Never cached. The caller answers for who is shown them."""
+    return await _load(core, ids, for_staff=True)
 
 
 def _needs(id: int, post: PostView) -> list[tuple[str, int]]:

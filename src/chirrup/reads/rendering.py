@@ -18,7 +18,7 @@ from chirrup.reads.oauth import APPS
 from chirrup.store import accounts
 
 _PRIVATE, _DIRECT = Visibility.PRIVATE, Visibility.DIRECT
-_HELD = "<strong>Waiting for review.</strong> Only you can see this until a moderator approves it."
+_HELD = "<strong>Waiting for review.</strong> Nobody else is shown it until a moderator approves."
 
 
 async def render_posts(core: Core, posts: Sequence[tuple[PostView, str]]) -> None:

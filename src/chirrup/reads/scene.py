@@ -8,7 +8,7 @@ from chirrup.model.entities.statuses import QuoteState
 from chirrup.model.errors import NotFound
 from chirrup.model.feed_rules import FeedRule
 from chirrup.model.policy import can_view
-from chirrup.model.posts import PostView
+from chirrup.model.posts import PostView, Visibility
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.posts import POSTS
@@ -19,13 +19,15 @@ _LINKS_FOLLOWED = 3  # a boost, of a quote, of a quote
 class Scene:
     """The posts and accounts that one answer is made from. Posts reach a door only through it."""
 
-    __slots__ = ("accounts", "core", "posts", "viewer")
+    __slots__ = ("_limited", "accounts", "core", "posts", "sought", "viewer")
 
     def __init__(self, core: Core, viewer: Viewer) -> None:
         self.core = core
         self.viewer = viewer
         self.posts: dict[int, PostView] = {}  # also those boosted or quoted, not yet checked
         self.accounts: dict[int, AccountView] = {}
+        self.sought = 0  # the account whose page or thread the reader has opened
+        self._limited: list[int] = []
 
     async def visible(self, ids: Sequence[int], rule: FeedRule | None = None) -> list[PostView]:
         """In the order given. With a rule, only those that also belong in its feed."""
@@ -43,7 +45,19 @@ class Scene:
                     continue
             if rule is None or rule(viewer, post, original):
                 shown.append(post)
+        if self._limited and rule:
+            return [post for post in shown if not self.is_out_of_reach(post)]
         return shown
+
+    def is_out_of_reach(self, post: PostView) -> bool:
+        """Feeds bring a limited account's posts only to its followers, also when boosted."""
+        viewer, shown = self.viewer, self.posts[post.boost_of_id or post.id]
+        return post.visibility != Visibility.DIRECT and any(
+            id in self._limited
+            and id not in viewer.following
+            and id not in (viewer.id, self.sought)
+            for id in (post.account_id, shown.account_id)
+        )
 
     async def one(self, id: int) -> PostView:
         if shown := await self.visible((id,)):
@@ -80,6 +94,9 @@ class Scene:
                     break
         author_ids = {post.account_id for post in posts.values()}
         authors = await core.load(ACCOUNTS, author_ids)
+        for author in authors.values():
+            if author.limited:
+                self._limited.append(author.id)
         if len(authors) < len(author_ids):
             posts = {id: post for id, post in posts.items() if post.account_id in authors}
         if self.posts:

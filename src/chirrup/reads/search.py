@@ -35,6 +35,7 @@ async def find_accounts(
         account
         for account in (await core.load(ACCOUNTS, ids)).values()
         if account.id in following or not only_followed
+        if account.id in following or not account.limited or account.username.lower() == exact
         # Someone whom the reader mutes or blocks can still be looked up, to undo that.
         if account.id not in viewer.avoiding or account.username.lower() == exact
     ]

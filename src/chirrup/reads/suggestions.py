@@ -70,7 +70,8 @@ async def _add(
         batch, ids = ids[:size], ids[size:]
         passed_over = set(await relations.asked_or_dismissed(core.db, viewer.id, batch))
         accounts = await core.load(ACCOUNTS, batch)
-        fit = [id for id in batch if id in accounts and accounts[id].discoverable]
+        listed = {each.id for each in accounts.values() if each.discoverable and not each.limited}
+        fit = [id for id in batch if id in listed]
         for id in [id for id in fit if id not in passed_over][:room]:
             found[id] = (accounts[id], source)
 

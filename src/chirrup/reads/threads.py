@@ -13,6 +13,7 @@ MAX_DESCENDANTS = 500
 
 async def thread_around(scene: Scene, post: PostView) -> tuple[list[PostView], list[PostView]]:
     """Ancestors from the top down, then descendants in reading order."""
+    scene.sought = post.account_id
     above = await store.ancestors(scene.core.db, post.id, MAX_ANCESTORS) if post.reply_to_id else []
     ancestors = await scene.visible(above[::-1], is_welcome) if above else []
     return ancestors, await _descendants(scene, post.id)

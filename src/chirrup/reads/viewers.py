@@ -14,7 +14,7 @@ from chirrup.store.viewers import Fact, facts
 
 async def _load(core: Core, ids: list[int]) -> dict[int, Viewer]:
     viewers = {
-        account.id: Viewer(account.id, account.standing, account.role)
+        account.id: Viewer(account.id, account.login_standing, account.role)
         for account in await accounts.by_ids(core.db, ids)
     }
     if viewers:

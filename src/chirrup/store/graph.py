@@ -9,7 +9,7 @@ from chirrup.model.posts import Visibility
 from chirrup.model.relations import Tie
 from chirrup.store.ranges import each_of
 
-_IS_LISTED = f"discoverable AND standing = {Standing.ACTIVE}"
+_IS_LISTED = f"discoverable AND NOT limited AND standing = {Standing.ACTIVE}"
 
 
 async def most_followed_by(

@@ -9,7 +9,8 @@ from chirrup.model.ids import IMPORT_WORKER, WORKERS, first_id_at, time_of
 from chirrup.model.posts import Mark, Visibility
 from chirrup.model.trends import OLDEST_POST, Subject, TrendKind
 
-_IS_ACTIVE = f"(SELECT standing FROM accounts WHERE id = used.account_id) = {Standing.ACTIVE}"
+_IS_ACTIVE = f"""(SELECT standing = {Standing.ACTIVE} AND NOT limited
+    FROM accounts WHERE id = used.account_id)"""
 _IS_REACTION = f"kind IN ({Mark.LIKE}, {Mark.BOOST})"
 # The subject's column, and the rows that count.
 _SOURCES = {
@@ -44,7 +45,7 @@ async def recount(
     return await db.fetch(
         f"""SELECT posts.id, {counts} FROM posts JOIN marks AS used ON post_id = posts.id
         WHERE posts.id = ANY($1) AND posts.id + 0 >= $4 AND visibility = {Visibility.PUBLIC}
-        AND (SELECT discoverable AND standing = {Standing.ACTIVE} FROM accounts
+        AND (SELECT discoverable AND NOT limited AND standing = {Standing.ACTIVE} FROM accounts
             WHERE id = posts.account_id)
         AND {_IS_REACTION} AND used.id >= $2 AND used.id < $3 AND {_is_not_imported("used.id")}
         AND used.account_id <> posts.account_id GROUP BY 1""",

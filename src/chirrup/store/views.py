@@ -18,35 +18,43 @@ def _counts_of(subject: str) -> str:
     return f"(SELECT {pairs} FROM counts WHERE subject_id = {subject})"
 
 
-_POSTS = f"""
-    SELECT {POSTS.columns},
+_IS_SENSITIVE = """CASE WHEN media_ids IS NULL THEN sensitive
+    ELSE sensitive OR (SELECT sensitized FROM accounts WHERE id = posts.account_id) END"""
+_ANY_POSTS = f"""
+    SELECT {POSTS.columns.replace("sensitive", _IS_SENSITIVE)},
         (SELECT username FROM accounts WHERE id = posts.account_id), {_counts_of("posts.id")}
-    FROM posts WHERE id = ANY($1) AND visibility < {Visibility.REMOVED}
+    FROM posts WHERE id = ANY($1)
 """
-_ACCOUNTS = f"""
+_ANY_ACCOUNTS = f"""
     SELECT {ACCOUNTS.columns}, (
         SELECT id FROM posts WHERE account_id = accounts.id AND visibility < {Visibility.DIRECT}
         ORDER BY id DESC LIMIT 1
     ), {_counts_of("accounts.id")}
-    FROM accounts WHERE id = ANY($1) AND standing = {Standing.ACTIVE}
+    FROM accounts WHERE id = ANY($1)
 """
+_POSTS = f"{_ANY_POSTS} AND visibility < {Visibility.REMOVED}"
+_ACCOUNTS = f"{_ANY_ACCOUNTS} AND standing = {Standing.ACTIVE}"
 
 
-async def posts(db: Reader, ids: Sequence[int]) -> list[tuple[PostView, str, Counted]]:
-    """Each with its author's username."""
+async def posts(
+    db: Reader, ids: Sequence[int], *, for_staff: bool = False
+) -> list[tuple[PostView, str, Counted]]:
+    """Each with its author's username. Only staff are shown those that were removed."""
     return [
         (POSTS.convert(values, PostView), username, _summed(slots))
-        for *values, username, slots in await db.fetch(_POSTS, ids)
+        for *values, username, slots in await db.fetch(_ANY_POSTS if for_staff else _POSTS, ids)
     ]
 
 
-async def active_accounts(
-    db: Reader, ids: Sequence[int]
+async def accounts(
+    db: Reader, ids: Sequence[int], *, for_staff: bool = False
 ) -> list[tuple[AccountView, int | None, Counted]]:
-    """Each with the id of its last post."""
+    """Each with the id of its last post. Only staff are shown those that are not active."""
     return [
         (ACCOUNTS.convert(values, AccountView), last_post_id, _summed(slots))
-        for *values, last_post_id, slots in await db.fetch(_ACCOUNTS, ids)
+        for *values, last_post_id, slots in await db.fetch(
+            _ANY_ACCOUNTS if for_staff else _ACCOUNTS, ids
+        )
     ]
 
 

@@ -81,8 +81,9 @@ async def remove_post(tx: Transaction, post_id: int, finding: Finding, told: str
         post, case = found
         await add_flag(tx, case, post, finding)
         await withhold(tx, post, Visibility.REMOVED)
+        strike = await add_strike(tx, SERVER, post.account_id, Action.REMOVE_POST, told, post.id)
+        case.strike_id, case.was_held = strike.id, post.visibility == Visibility.HELD
         await close_case(tx, case, post, Outcome.REMOVED, SERVER)
-        await add_strike(tx, SERVER, post.account_id, Action.REMOVE_POST, told, post.id)
         await _audit(tx, "remove_post", post, finding)
     return bool(found)
 

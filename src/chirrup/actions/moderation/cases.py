@@ -18,6 +18,7 @@ from chirrup.model.counters import Counter
 from chirrup.model.posts import Post, Visibility
 from chirrup.store import counts
 from chirrup.store.moderation import cases as store
+from chirrup.store.moderation import reports
 
 Subject = Post | Account
 
@@ -37,9 +38,9 @@ async def add_flag(
     tx: Transaction, case: Case, subject: Subject, finding: Finding, report_id: int = 0
 ) -> None:
     now = clock.now()
-    if case.outcome or not case.opened_at:
+    if case.is_decided or not case.opened_at:
         await store.drop_flags(tx, case)
-        case.outcome, case.opened_at = Outcome.OPEN, now
+        case.outcome, case.opened_at, case.strike_id = Outcome.OPEN, now, 0
     source, reason, severity = finding.source, finding.reason, min(max(finding.severity, 0.0), 1.0)
     flag = Flag(case.account_id, case.id, source, reason, severity, words_of(subject), now)
     flag.report_id = report_id
@@ -52,6 +53,18 @@ async def add_flag(
     await store.save(tx, case)
 
 
+async def withdraw_flag(tx: Transaction, case: Case, report_id: int) -> bool:
+    """Takes a report's flag off, unless it is the only one. True if others keep the case open."""
+    flags = await store.flags_of(tx, [case])
+    others = [flag for flag in flags if flag.report_id != report_id]
+    if others and len(others) < len(flags):
+        await store.drop_flag(tx, next(flag for flag in flags if flag.report_id == report_id))
+        case.severity = severity_of([flag.severity for flag in others])
+        case.priority = priority_of(case.severity, case.reach)
+        await store.save(tx, case)
+    return bool(others)
+
+
 async def close_case(
     tx: Transaction, case: Case, subject: Subject | None, outcome: Outcome, staff_id: int
 ) -> None:
@@ -61,6 +74,21 @@ async def close_case(
         case.judged = fingerprint(subject)
     await store.save(tx, case)
     await store.drop_excerpts(tx, case)
+    answered = [
+        report.id
+        for report in await reports.open_against(tx, case.account_id)
+        if case.post_id in report.subjects
+        and not await store.open_about(tx, case.account_id, report.subjects)
+    ]
+    if answered:
+        await reports.resolve(tx, answered, staff_id, case.decided_at)
+
+
+async def reopen_case(tx: Transaction, case: Case) -> None:
+    case.outcome, case.judged = Outcome.OPEN, ""
+    await store.save(tx, case)
+    flags = await store.flags_of(tx, [case])
+    await reports.reopen(tx, [flag.report_id for flag in flags], clock.now())
 
 
 def reach_of(subject: Subject, counted: counts.Counts) -> int:

@@ -38,6 +38,7 @@ class SignUp(Params, frozen=True):
     password: str
     agreement: bool = False
     reason: str = ""
+    invite_code: str = ""
 
 
 class AccountIds(Params, frozen=True):
@@ -81,7 +82,9 @@ async def create_account(call: Call, params: SignUp) -> Token:
         raise Forbidden("Signing up needs an application's own token")
     if not params.agreement:
         raise Invalid("The server's rules must be accepted: send agreement=true")
-    id = await sign_up(call.core, params.username, params.email, params.password, params.reason)
+    id = await sign_up(
+        call.core, params.username, params.email, params.password, params.reason, params.invite_code
+    )
     return token_entity(*await issue_token(call.core, id, bearer.app_id, bearer.granted))
 
 

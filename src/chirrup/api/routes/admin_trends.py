@@ -96,7 +96,7 @@ async def _links(call: Call, trends: list[Trend]) -> list[AdminTrendsLink]:
 async def _review_tag(call: Call, name: str, *, is_hidden: bool) -> AdminTag:
     _check_role(call)
     tag = await tag_named(call.core, call.viewer, name)
-    await set_hidden(call.core, TrendKind.TAG, tag.id, is_hidden=is_hidden)
+    await set_hidden(call.core, TrendKind.TAG, tag.id, is_hidden=is_hidden, staff_id=call.viewer.id)
     return AdminTag(**asdict(tag), trendable=not is_hidden)
 
 
@@ -104,7 +104,7 @@ async def _review_link(call: Call, id: int, *, is_hidden: bool) -> AdminTrendsLi
     _check_role(call)
     if not (url := (await reads.addresses_of(call.core, [id])).get(id)):
         raise NotFound
-    await set_hidden(call.core, TrendKind.LINK, id, is_hidden=is_hidden)
+    await set_hidden(call.core, TrendKind.LINK, id, is_hidden=is_hidden, staff_id=call.viewer.id)
     [link] = await _links(call, [Trend(id, 0, 0, url, is_hidden)])
     return link
 
@@ -115,7 +115,9 @@ async def _review_status(call: Call, id: int, *, is_hidden: bool) -> bytes:
     post = await scene.original(id)
     if post.visibility != Visibility.PUBLIC:
         raise NotFound
-    await set_hidden(call.core, TrendKind.POST, post.id, is_hidden=is_hidden)
+    await set_hidden(
+        call.core, TrendKind.POST, post.id, is_hidden=is_hidden, staff_id=call.viewer.id
+    )
     return _reviewed(await status_json(scene, post), is_hidden=is_hidden)
 
 

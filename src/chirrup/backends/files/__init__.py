@@ -25,6 +25,9 @@ class Files(Protocol):
 
     async def delete_folder(self, folder: str) -> None: ...
 
+    async def move_folder(self, old: str, new: str) -> None:
+        """One that is missing changes nothing, so it can be repeated."""
+
 
 def files_of(settings: Settings) -> Files:
     return _opened(settings.s3_url, settings.data)

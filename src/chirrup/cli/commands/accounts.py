@@ -52,10 +52,11 @@ def pending(data: Data = None) -> None:
 @accounts.command()
 def approve(name: str, data: Data = None) -> None:
     """Let a sign-up in."""
-    from chirrup.actions.accounts import approve_account
+    from chirrup.actions.moderation.members import approve_sign_up
+    from chirrup.model.cases import SERVER
 
     async def command(core: "Core") -> None:
-        await approve_account(core, (await named(core, name)).id)
+        await approve_sign_up(core, SERVER, (await named(core, name)).id)
 
     run(data, command)
     print(f"Approved @{name}")

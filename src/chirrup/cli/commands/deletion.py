@@ -19,13 +19,14 @@ def delete(
 ) -> None:
     """Delete an account and all that it made, for good."""
     from chirrup.actions.deletion import delete_account, erase_rows
+    from chirrup.model.cases import SERVER
 
     account = run(data, lambda core: named(core, name))
     if not yes:
         typer.confirm(f"Delete @{account.username} and all its posts, for good?", abort=True)
 
     async def command(core: "Core") -> None:
-        await delete_account(core, account.id)
+        await delete_account(core, account.id, SERVER)
         await erase_rows(core, account.id)
 
     run(data, command)

@@ -1,6 +1,8 @@
 """`chirrup account suspend` and `chirrup account restore`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from chirrup.cli.app import Data, run
 from chirrup.cli.commands.accounts import accounts, named
@@ -10,12 +12,16 @@ if TYPE_CHECKING:
 
 
 @accounts.command()
-def suspend(name: str, data: Data = None) -> None:
+def suspend(
+    name: str,
+    reason: Annotated[str, typer.Option(help="What its owner is told.")] = "",
+    data: Data = None,
+) -> None:
     """Shut an account out, and hide it and its posts. Nothing is erased."""
     from chirrup.actions.suspension import suspend_account
 
     async def command(core: "Core") -> None:
-        await suspend_account(core, (await named(core, name)).id)
+        await suspend_account(core, (await named(core, name)).id, reason)
 
     run(data, command)
     print(f"Suspended @{name.removeprefix('@')}")

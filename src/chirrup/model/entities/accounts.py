@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from chirrup.model.entities.emoji import CustomEmoji
 from chirrup.model.posts import AudienceName, VisibilityName
@@ -51,6 +51,7 @@ class Account(Struct, kw_only=True, gc=False):
     emojis: tuple[CustomEmoji, ...] = ()
     roles: tuple[AccountRole, ...] = ()
     fields: list[Field]
+    limited: bool | UnsetType = UNSET
 
 
 class Source(Struct, kw_only=True):

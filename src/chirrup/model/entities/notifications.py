@@ -3,6 +3,7 @@
 import msgspec
 
 from chirrup.model.entities.accounts import Account
+from chirrup.model.entities.moderation import AccountWarning, Report
 from chirrup.model.entities.statuses import Status
 from chirrup.model.notifications import KindName, VerdictName
 
@@ -14,6 +15,8 @@ class Notification(msgspec.Struct):
     group_key: str
     account: Account
     status: Status | None = None
+    report: Report | msgspec.UnsetType = msgspec.UNSET
+    moderation_warning: AccountWarning | msgspec.UnsetType = msgspec.UNSET
 
 
 class NotificationGroup(msgspec.Struct, gc=False):
@@ -26,6 +29,8 @@ class NotificationGroup(msgspec.Struct, gc=False):
     latest_page_notification_at: str
     sample_account_ids: list[str]
     status_id: str | None
+    report: Report | msgspec.UnsetType = msgspec.UNSET
+    moderation_warning: AccountWarning | msgspec.UnsetType = msgspec.UNSET
 
 
 class PartialAccountWithAvatar(msgspec.Struct, gc=False):

@@ -32,3 +32,14 @@ class Reported(Event):
     reporter_id: int
     report_id: int
     account_id: int
+
+
+class AppealDecided(Event):
+    account_id: int
+    strike_id: int
+
+
+class Approved(Event):
+    """A sign-up was let in."""
+
+    account_id: int

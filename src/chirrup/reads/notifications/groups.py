@@ -25,6 +25,7 @@ from chirrup.model.notifications import (
     subject_of,
 )
 from chirrup.model.paging import Page, Span
+from chirrup.reads.moderation.notices import records_of
 from chirrup.reads.notifications.listing import (
     REMEMBERED,
     one_notification,
@@ -126,6 +127,17 @@ async def groups_json(
     samples = [tuple(map(_ACTOR, group.members[:SAMPLE])) for group in groups]
     named = {id: scene.accounts[id].json for sample in samples for id in sample}
     whole = {sample[0]: named[sample[0]] for sample in samples} if partial_avatars else named
+    written = [
+        _group_json(group.members[0], group.oldest_on_page, group.size, sample, grouped)
+        for group, sample in zip(groups, samples, strict=True)
+    ]
+    if about_records := {
+        n: each.members[0] for n, each in enumerate(groups) if each.members[0][3] < 0
+    }:
+        records = await records_of(scene, about_records.values())
+        for n, notification in about_records.items():
+            record = records.get(notification[3], b"")
+            written[n] = msgspec.Raw(b"%b%b}" % (bytes(written[n])[:-1], record))
     return msgspec.json.encode(
         {
             "accounts": list(map(msgspec.Raw, whole.values())),
@@ -135,10 +147,7 @@ async def groups_json(
                 if id not in whole
             ],
             "statuses": list(map(msgspec.Raw, statuses.values())),
-            "notification_groups": [
-                _group_json(group.members[0], group.oldest_on_page, group.size, sample, grouped)
-                for group, sample in zip(groups, samples, strict=True)
-            ],
+            "notification_groups": written,
         }
     )
 
@@ -161,7 +170,7 @@ def _group_json(
         page_max_id=str(id),
         latest_page_notification_at=clock.iso(created_at(id)),
         sample_account_ids=list(map(str, sample)),
-        status_id=str(post_id) if post_id else None,
+        status_id=str(post_id) if post_id > 0 else None,
     )
     return msgspec.Raw(msgspec.json.encode(group))
 

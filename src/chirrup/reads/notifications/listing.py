@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from operator import itemgetter
 
+from chirrup.core import Core
 from chirrup.model import clock
+from chirrup.model.accounts import AccountView, Standing
 from chirrup.model.errors import NotFound
 from chirrup.model.notifications import (
     GROUPABLE,
@@ -17,7 +19,8 @@ from chirrup.model.notifications import (
 )
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
-from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.accounts import ACCOUNTS, of_any_standing
+from chirrup.reads.moderation.notices import records_of
 from chirrup.reads.paging import fill_page
 from chirrup.reads.presenter import each_status_json
 from chirrup.reads.scene import Scene
@@ -68,17 +71,24 @@ async def shown(scene: Scene, batch: list[Notification]) -> list[Notification]:
     if avoided := actor_ids & viewer.avoiding:
         actor_ids -= avoided & viewer.blocked_by
         actor_ids -= {id for _, id in await notifying.hushed(core.db, [viewer.id], list(avoided))}
-    visible = await scene.visible(list({each[3] for each in batch if each[3]}))
+    visible = await scene.visible(list({each[3] for each in batch if each[3] > 0}))
     muted = viewer.muted_threads
     posts = {post.id: post for post in visible if (post.thread_id or post.id) not in muted}
     actors = await core.load(ACCOUNTS, actor_ids)
+    if viewer.role and len(actors) < len(actor_ids):
+        actors |= await _waiting_for_approval(core, batch, actor_ids.difference(actors))
     scene.accounts |= actors
+    records = None
     kept = []
     for notification in batch:
         _, kind, actor_id, post_id = notification
         if actor_id not in actors:
             continue
-        if post_id:
+        if post_id < 0:
+            records = await records_of(scene, batch) if records is None else records
+            if post_id not in records:
+                continue
+        elif post_id:
             post = posts.get(post_id)
             if (
                 post is None
@@ -90,9 +100,18 @@ async def shown(scene: Scene, batch: list[Notification]) -> list[Notification]:
     return kept
 
 
+async def _waiting_for_approval(
+    core: Core, batch: list[Notification], missing: set[int]
+) -> dict[int, AccountView]:
+    """No reader but staff knows of them, and staff only by their sign-up."""
+    ids = missing.intersection(each[2] for each in batch if each[1] == Kind.SIGN_UP)
+    found = await of_any_standing(core, ids) if ids else {}
+    return {id: each for id, each in found.items() if each.standing == Standing.PENDING}
+
+
 async def statuses_by_id(scene: Scene, post_ids: list[int]) -> dict[int, bytes]:
     """For posts of notifications that were shown. A 0 stands for none."""
-    posts: list[PostView] = [scene.posts[id] for id in dict.fromkeys(post_ids) if id]
+    posts: list[PostView] = [scene.posts[id] for id in dict.fromkeys(post_ids) if id > 0]
     statuses = await each_status_json(scene, posts)
     return {post.id: status for post, status in zip(posts, statuses, strict=True)}
 
@@ -102,11 +121,15 @@ async def notifications_json(scene: Scene, notifications: list[Notification]) ->
         return b"[]"
     statuses = await statuses_by_id(scene, [each[3] for each in notifications])
     accounts = scene.accounts
+    records = None
     parts = [b"["]
     for id, kind, actor_id, post_id in notifications:
         opening = _opening(id, kind, post_id)
-        if post_id:
+        if post_id > 0:
             parts += (opening, accounts[actor_id].json, b',"status":', statuses[post_id], b"},")
+        elif post_id:
+            records = await records_of(scene, notifications) if records is None else records
+            parts += (opening, accounts[actor_id].json, records.get(post_id, b""), b"},")
         else:
             parts += (opening, accounts[actor_id].json, b"},")
     parts[-1] = b"}]"

@@ -3,7 +3,8 @@
 from chirrup.backends.database import Reader
 from chirrup.model.paging import Span
 from chirrup.model.strikes import AuditEntry
-from chirrup.store.table import Table, bounds, in_span
+from chirrup.store.moderation.conditions import Conditions
+from chirrup.store.table import Table
 
 AUDIT_LOG = Table("audit_log", AuditEntry)
 
@@ -11,8 +12,6 @@ AUDIT_LOG = Table("audit_log", AuditEntry)
 async def page(
     db: Reader, span: Span, staff_id: int | None = None, target_id: int | None = None
 ) -> list[AuditEntry]:
-    chosen = {"staff_id": staff_id, "target_id": target_id}
-    values = {column: value for column, value in chosen.items() if value is not None}
-    tests = "".join(f"{column} = ${n} AND " for n, column in enumerate(values, 4))
-    sql = f"{AUDIT_LOG.select} WHERE {tests}{in_span('id', span)}"
-    return AUDIT_LOG.read(await db.fetch(sql, *bounds(span), *values.values()))
+    where = Conditions(span)
+    where.equal(staff_id=staff_id, target_id=target_id)
+    return AUDIT_LOG.read(await where.fetch(db, AUDIT_LOG.select))

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from chirrup.backends.database import Reader, Transaction
+from chirrup.backends.database import Reader, Row, Transaction
+from chirrup.model.accounts import Role, Standing
 from chirrup.model.cases import Case, Flag, Outcome
-from chirrup.model.posts import Post
+from chirrup.model.posts import Post, Visibility
+from chirrup.store.moderation.conditions import overseen
 from chirrup.store.posts import POSTS
 from chirrup.store.table import Table
 
@@ -15,6 +17,89 @@ FLAGS = Table("flags", Flag)
 async def about(db: Reader, account_id: int, post_id: int) -> Case | None:
     sql = f"{CASES.select} WHERE account_id = $1 AND post_id = $2"
     return CASES.read_one(await db.fetch(sql, account_id, post_id))
+
+
+async def by_id(db: Reader, id: int) -> Case | None:
+    return CASES.read_one(await db.fetch(f"{CASES.select} WHERE id = $1", id))
+
+
+async def of_post(db: Reader, post_id: int) -> Case | None:
+    author = "(SELECT account_id FROM posts WHERE id = $1)"
+    sql = f"{CASES.select} WHERE account_id = {author} AND post_id = $1"
+    return CASES.read_one(await db.fetch(sql, post_id))
+
+
+async def all_about(db: Reader, account_id: int, post_ids: Sequence[int]) -> list[Case]:
+    sql = f"{CASES.select} WHERE account_id = $1 AND post_id = ANY($2)"
+    return CASES.read(await db.fetch(sql, account_id, post_ids))
+
+
+async def open_about(db: Reader, account_id: int, post_ids: Sequence[int]) -> list[Case]:
+    return [case for case in await all_about(db, account_id, post_ids) if not case.is_decided]
+
+
+async def queue(
+    db: Reader, highest: Role, part: slice, account_id: int | None = None
+) -> list[Case]:
+    """The open cases, most urgent first."""
+    whose = "account_id = $3" if account_id else "CAST($3 AS BIGINT) = 0"
+    rows = await db.fetch(
+        f"""{CASES.select} WHERE outcome = 0 AND {whose} AND {overseen("cases", highest)}
+        ORDER BY priority DESC, id LIMIT $1 OFFSET $2""",
+        part.stop - part.start,
+        part.start,
+        account_id or 0,
+    )
+    return CASES.read(rows)
+
+
+async def decided(db: Reader, highest: Role, part: slice) -> list[Case]:
+    """The latest decision first."""
+    rows = await db.fetch(
+        f"""{CASES.select} WHERE outcome > 0 AND outcome <> {Outcome.SHELVED}
+        AND {overseen("cases", highest)} ORDER BY decided_at DESC LIMIT $1 OFFSET $2""",
+        part.stop - part.start,
+        part.start,
+    )
+    return CASES.read(rows)
+
+
+async def waiting_counts(db: Reader, highest: Role, most: int) -> Row:
+    """Open cases, open reports, pending appeals and pending sign-ups, each counted up to `most`."""
+    tables = (
+        f"cases WHERE outcome = 0 AND {overseen('cases', highest)}",
+        f"reports WHERE resolved_at IS NULL AND {overseen('reports', highest)}",
+        f"strikes WHERE appeal > 0 AND appeal = 1 AND {overseen('strikes', highest)}",
+        f"accounts WHERE standing = {Standing.PENDING}",
+    )
+    counts = (f"(SELECT COUNT(*) FROM (SELECT 1 FROM {rows} LIMIT $1) AS few)" for rows in tables)
+    [row] = await db.fetch(f"SELECT {', '.join(counts)}", most)
+    return row
+
+
+async def held_posts(db: Reader, account_id: int, limit: int) -> list[int]:
+    return await db.column(
+        f"""SELECT post_id FROM cases WHERE account_id = $1
+        AND (SELECT visibility FROM posts WHERE id = post_id) = {Visibility.HELD}
+        ORDER BY post_id DESC LIMIT $2""",
+        account_id,
+        limit,
+    )
+
+
+async def removed_before(db: Reader, time: int, limit: int) -> list[int]:
+    """The cases of posts that were removed by then, and for which no appeal is waiting."""
+    return await db.column(
+        f"""SELECT id FROM cases WHERE outcome = {Outcome.REMOVED} AND decided_at < $1
+        AND NOT EXISTS (SELECT 1 FROM strikes WHERE id = strike_id AND appeal = 1) LIMIT $2""",
+        time,
+        limit,
+    )
+
+
+async def move_all_of(tx: Transaction, account_id: int, before: Outcome, after: Outcome) -> None:
+    sql = "UPDATE cases SET outcome = $3 WHERE account_id = $1 AND outcome = $2"
+    await tx.execute(sql, account_id, before, after)
 
 
 async def save(tx: Transaction, case: Case) -> None:
@@ -32,9 +117,13 @@ async def flags_of(db: Reader, cases: Sequence[Case]) -> list[Flag]:
 
 
 async def put_flag(tx: Transaction, flag: Flag) -> None:
+    await drop_flag(tx, flag)
+    await FLAGS.insert(tx, flag)
+
+
+async def drop_flag(tx: Transaction, flag: Flag) -> None:
     sql = "DELETE FROM flags WHERE account_id = $1 AND case_id = $2 AND source = $3"
     await tx.execute(sql, flag.account_id, flag.case_id, flag.source)
-    await FLAGS.insert(tx, flag)
 
 
 async def drop_flags(tx: Transaction, case: Case) -> None:

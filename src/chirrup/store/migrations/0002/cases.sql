@@ -12,10 +12,13 @@ CREATE TABLE cases (
     opened_at BIGINT NOT NULL,
     decided_at BIGINT NOT NULL,
     decided_by BIGINT NOT NULL,
-    judged TEXT NOT NULL
+    judged TEXT NOT NULL,
+    strike_id BIGINT NOT NULL,
+    was_held BOOLEAN NOT NULL
 );
 CREATE UNIQUE INDEX cases_by_subject ON cases (account_id, post_id);
 CREATE INDEX open_cases ON cases (priority DESC, id) WHERE outcome = 0;
+CREATE INDEX removed_posts ON cases (decided_at) WHERE outcome = 3;
 CREATE INDEX decided_cases ON cases (decided_at) WHERE outcome > 0;
 
 CREATE TABLE flags (
