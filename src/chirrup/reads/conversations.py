@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from chirrup.model.accounts import AccountView
 from chirrup.model.errors import NotFound
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
@@ -53,25 +54,32 @@ async def direct_timeline(scene: Scene, span: Span) -> Page[PostView]:
     return await fill_page(span, partial(store.posts, scene.core.db, scene.viewer.id), int, select)
 
 
-async def each_conversation_json(scene: Scene, conversations: list[Conversation]) -> list[bytes]:
+async def partners(scene: Scene, conversations: list[Conversation]) -> list[list[AccountView]]:
+    """Who else is in each. Apps need at least one account, so a note to oneself names oneself."""
     viewer_id = scene.viewer.id
     posts = [each.last_post for each in conversations]
     members = [dict.fromkeys((post.account_id, *post.mentioned)) for post in posts]
     accounts = await scene.core.load(ACCOUNTS, {id for ids in members for id in ids})
-    statuses = await each_status_json(scene, posts)
-    entities = []
-    for conversation, ids, status in zip(conversations, members, statuses, strict=True):
-        # Apps need at least one account, so a note to oneself names oneself.
-        others = [id for id in ids if id != viewer_id and id in accounts] or [viewer_id]
-        entities.append(
+    return [
+        [accounts[id] for id in ids if id != viewer_id and id in accounts] or [accounts[viewer_id]]
+        for ids in members
+    ]
+
+
+async def each_conversation_json(scene: Scene, conversations: list[Conversation]) -> list[bytes]:
+    others = await partners(scene, conversations)
+    statuses = await each_status_json(scene, [each.last_post for each in conversations])
+    return [
+        msgspec.json.encode(
             {
                 "id": str(conversation.id),
                 "unread": conversation.is_unread,
-                "accounts": [msgspec.Raw(accounts[id].json) for id in others],
+                "accounts": [msgspec.Raw(account.json) for account in accounts],
                 "last_status": msgspec.Raw(status),
             }
         )
-    return list(map(msgspec.json.encode, entities))
+        for conversation, accounts, status in zip(conversations, others, statuses, strict=True)
+    ]
 
 
 async def _shown(scene: Scene, rows: list[store.Conversation]) -> list[Conversation]:

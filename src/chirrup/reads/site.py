@@ -2,7 +2,9 @@
 
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
+from chirrup.model import markup
 from chirrup.model.site import Census, Document, DocumentKind, Rule
+from chirrup.model.text import find_entities
 from chirrup.store import site as store
 
 
@@ -36,6 +38,10 @@ async def current_rules(core: Core) -> list[Rule]:
 async def versions_of(core: Core, kind: DocumentKind) -> list[Document]:
     """The newest first."""
     return await core.load_one(DOCUMENTS, kind.value) or []
+
+
+def document_html(core: Core, version: Document) -> str:
+    return markup.to_html(version.text, find_entities(version.text), (), core.settings.url)
 
 
 async def latest_census(core: Core) -> Census:

@@ -2,13 +2,12 @@
 
 from chirrup.api.call import Call
 from chirrup.api.routing import Access, route
-from chirrup.model import clock, markup
+from chirrup.model import clock
 from chirrup.model.entities import instance as entities
 from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
-from chirrup.model.site import Document, DocumentKind
-from chirrup.model.text import find_entities
-from chirrup.reads.site import versions_of
+from chirrup.model.site import DocumentKind
+from chirrup.reads.site import document_html, versions_of
 
 
 @route("GET", "/api/v1/instance/extended_description", access=Access.IGNORED)
@@ -37,7 +36,8 @@ async def get_terms_of_date(call: Call, date: str) -> entities.TermsOfService:
 
 async def _newest(call: Call, kind: DocumentKind) -> entities.Document | None:
     if versions := await versions_of(call.core, kind):
-        return entities.Document(clock.iso(time_of(versions[0].id)), _html(call, versions[0]))
+        html = document_html(call.core, versions[0])
+        return entities.Document(clock.iso(time_of(versions[0].id)), html)
     return None
 
 
@@ -46,11 +46,7 @@ async def _terms(call: Call, date: str | None) -> entities.TermsOfService:
     for version in await versions_of(call.core, DocumentKind.TERMS):
         published = clock.iso_date(time_of(version.id))
         if date in (None, published):
-            html = _html(call, version)
+            html = document_html(call.core, version)
             return entities.TermsOfService(published, succeeded_by is None, html, succeeded_by)
         succeeded_by = published
     raise NotFound
-
-
-def _html(call: Call, version: Document) -> str:
-    return markup.to_html(version.text, find_entities(version.text), (), call.core.settings.url)

@@ -11,10 +11,9 @@ from chirrup.api.paging import Paging, link_pages
 from chirrup.api.params import Id, Params
 from chirrup.api.routing import route
 from chirrup.model.entities import notifications as entities
-from chirrup.model.notifications import VERDICT_NAMES, Policy, Verdict, VerdictName
+from chirrup.model.notifications import VERDICT_NAMES, Verdict, VerdictName
 from chirrup.model.paging import Span
 from chirrup.reads.notifications import requests
-from chirrup.store.notifications import policies
 
 _READ, _WRITE = "read:notifications", "write:notifications"
 _REQUESTS = "/api/v1/notifications/requests"
@@ -41,8 +40,7 @@ class RequestIds(Params, frozen=True):
 
 @route("GET", "/api/v2/notifications/policy", _READ)
 async def get_policy(call: Call) -> entities.NotificationPolicy:
-    id = call.viewer.id
-    policy = (await policies(call.core.db, [id])).get(id, Policy(id))
+    policy = await requests.policy_of(call.scene())
     waiting = (await requests.read_requests(call.scene(), Span(requests.MOST_COUNTED))).items
     return entities.NotificationPolicy(
         **{name: VERDICT_NAMES[getattr(policy, name)] for name in PolicyChange.__struct_fields__},

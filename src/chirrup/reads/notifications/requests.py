@@ -7,7 +7,7 @@ import msgspec
 
 from chirrup.model import clock
 from chirrup.model.errors import NotFound
-from chirrup.model.notifications import Notification, created_at
+from chirrup.model.notifications import Notification, Policy, created_at
 from chirrup.model.paging import Page, Span
 from chirrup.reads.notifications.listing import shown, statuses_by_id
 from chirrup.reads.paging import fill_page
@@ -17,6 +17,11 @@ from chirrup.store import notifications as store
 MOST_COUNTED = 100  # requests in a summary, and notifications in a request
 
 Request = list[Notification]  # newest first
+
+
+async def policy_of(scene: Scene) -> Policy:
+    id = scene.viewer.id
+    return (await store.policies(scene.core.db, [id])).get(id, Policy(id))
 
 
 async def read_requests(scene: Scene, span: Span) -> Page[Request]:
