@@ -16,6 +16,7 @@ from bench.ranking import ranking
 from bench.report import print_row
 from bench.search import indexing, search, slice_sizes
 from bench.session import HOME, Session
+from bench.spike import spike
 from bench.streams import streams
 
 _THRESHOLDS = {"Pull": 0, "Hybrid, at 200 followers": 200, "Push": 10**9}
@@ -122,4 +123,4 @@ def media(bench):
 
 
 _ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in (*_ALL, limits)}
+SUITES = {suite.__name__: suite for suite in (*_ALL, limits, spike)}

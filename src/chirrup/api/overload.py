@@ -17,7 +17,7 @@ DEGRADED_HEADER = "x-chirrup-degraded"
 _HOME = "/api/v1/timelines/home"
 _NEVER_SHED = ("/health", "/metrics", "/static/", "/media/")
 _MOST_DEGRADED_AT_ONCE = 16
-_BUSY = "The server is too busy. Try again in a moment."
+BUSY = "The server is too busy. Try again in a moment."
 
 
 class LoadShedding:
@@ -35,7 +35,7 @@ class LoadShedding:
         # A poll never looks back, so a partial answer would leave a hole in the app for good.
         is_poll = request.has_param("min_id") or request.has_param("since_id")
         if request.path != _HOME or is_poll or self._under_way >= _MOST_DEGRADED_AT_ONCE:
-            raise Unavailable(_BUSY)
+            raise Unavailable(BUSY)
         self._under_way += 1
         try:
             await self._degraded_home(request, response)

@@ -6,6 +6,7 @@ from typing import Any
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from chirrup.cli.corking import Corked
+from chirrup.cli.shedding import SHORT_QUEUE, shedder_of
 
 MAX_HEAD_BYTES = 64 * 1024
 
@@ -18,6 +19,7 @@ class LimitedConnection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._corked = Corked(transport, self.loop)
+        self._is_late = shedder_of(self.loop).came_too_late(transport)
         self._close_if_silent()
 
     def shutdown(self) -> None:
@@ -26,6 +28,10 @@ class LimitedConnection(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: Any, app: Any) -> None:
         cycle.transport = self._corked
+        if self._is_late:
+            self._is_late, app = False, shedder_of(self.loop).refusing(app)
+        elif len(self.tasks) > SHORT_QUEUE:
+            app = shedder_of(self.loop).guarded(app)
         HttpToolsProtocol._start_asgi_task(self, cycle, app)
 
     def data_received(self, data: bytes) -> None:

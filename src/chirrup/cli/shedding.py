@@ -1,0 +1,95 @@
+"""Refuses requests at once while a process has more than it can do, so that the rest stay quick.
+
+A request is refused only if it is both late and far back in a queue: one slow turn of the event
+loop refuses nothing, and neither does a crowd that is served in time.
+"""
+
+import asyncio
+import socket
+import struct
+import sys
+from functools import cache, partial
+from time import monotonic
+from typing import Any
+
+import msgspec
+
+from chirrup import metrics
+from chirrup.api.call import CORS_HEADERS
+from chirrup.api.overload import BUSY
+
+SHORT_QUEUE = 128
+_TICK_SECONDS = 0.05
+_PATIENCE = 1.0  # seconds of delay that a passing burst may cause
+_PATIENCE_UNDER_LOAD = 0.1
+_UNDER_LOAD_SECONDS = 2  # after a refusal
+_NEVER_SHED = ("/health", "/metrics")
+_SILENCE = struct.Struct("52xI")  # of Linux's `tcp_info`: milliseconds since data last came
+
+_BODY = msgspec.json.encode({"error": BUSY})
+_HEADERS = [
+    *((name.encode(), value.encode()) for name, value in CORS_HEADERS),
+    (b"content-type", b"application/json"),
+    (b"content-length", b"%d" % len(_BODY)),
+    (b"retry-after", b"2"),
+]
+
+
+class Shedder:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._due = monotonic()
+        self._refused_at = -float(_UNDER_LOAD_SECONDS)
+        self._arrivals = 0  # since the last tick
+        self._is_sample_due = False
+        self._late_connections = 0  # in a row
+        self._count_refusal = metrics.REFUSALS.labels(503).inc
+        self._tick()
+
+    def guarded(self, app: Any) -> Any:
+        """For a request that arrives while many are open."""
+        self._arrivals += 1
+        return app if self._arrivals <= SHORT_QUEUE else partial(self._run_if_in_time, app)
+
+    def refusing(self, app: Any) -> Any:
+        return partial(self._refuse, app)
+
+    def came_too_late(self, transport: asyncio.Transport) -> bool:
+        """The loop accepts one connection a turn, so these queue in the kernel, with no lag."""
+        if self._is_sample_due and sys.platform == "linux":
+            self._is_sample_due = False
+            info = transport.get_extra_info("socket").getsockopt(
+                socket.IPPROTO_TCP, socket.TCP_INFO, _SILENCE.size
+            )
+            is_late = _SILENCE.unpack(info)[0] / 1000 > self._patience
+            self._late_connections = self._late_connections + 1 if is_late else 0
+        elif self._late_connections:
+            self._late_connections += 1
+        return self._late_connections > SHORT_QUEUE
+
+    def _tick(self) -> None:
+        now = monotonic()
+        is_under_load = now - self._refused_at < _UNDER_LOAD_SECONDS
+        self._patience = _PATIENCE_UNDER_LOAD if is_under_load else _PATIENCE
+        # Requests that wait for another server do most of their work in later turns.
+        self._is_far_behind = now - self._due > 3 * self._patience
+        self._due, self._arrivals, self._is_sample_due = now + _TICK_SECONDS, 0, True
+        self._loop.call_later(_TICK_SECONDS, self._tick)
+
+    async def _run_if_in_time(self, app: Any, scope: Any, receive: Any, send: Any) -> None:
+        if self._is_far_behind or monotonic() - self._due > self._patience:
+            await self._refuse(app, scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    async def _refuse(self, app: Any, scope: Any, receive: Any, send: Any) -> None:
+        if scope["path"] in _NEVER_SHED:
+            await app(scope, receive, send)
+            return
+        self._refused_at = monotonic()
+        self._count_refusal()
+        await send({"type": "http.response.start", "status": 503, "headers": _HEADERS})
+        await send({"type": "http.response.body", "body": _BODY})
+
+
+shedder_of = cache(Shedder)

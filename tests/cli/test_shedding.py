@@ -1,0 +1,63 @@
+"""The server's own HTTP connection on loopback, before an app whose work moves a false clock."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import asynccontextmanager
+
+import uvicorn
+from uvicorn.server import ServerState
+
+from chirrup.cli import shedding
+from chirrup.cli.connection import LimitedConnection
+
+
+@asynccontextmanager
+async def crowd(monkeypatch, size, seconds_each):
+    spent = 0.0
+
+    async def app(scope, receive, send):
+        nonlocal spent
+        spent += seconds_each
+        await send({"type": "http.response.start", "status": 204})
+        await send({"type": "http.response.body"})
+
+    async def ask(connections, path):
+        for _, writer in connections:
+            writer.write(b"GET %b HTTP/1.1\r\nHost: x\r\n\r\n" % path)
+        heads = [await reader.readuntil(b"\r\n\r\n") for reader, _ in connections]
+        for head, (reader, _) in zip(heads, connections, strict=True):
+            if b" 503 " in head:
+                assert b"retry-after: 2" in head
+                assert b"too busy" in await reader.readuntil(b"}")
+        return Counter(int(head[9:12]) for head in heads)
+
+    start = time.monotonic()
+    monkeypatch.setattr(shedding, "monotonic", lambda: start + spent)
+    monkeypatch.setattr(shedding, "SHORT_QUEUE", 10)
+    monkeypatch.setattr("chirrup.cli.connection.SHORT_QUEUE", 10)
+    config, state = uvicorn.Config(app, access_log=False, log_config=None), ServerState()
+    listening = await asyncio.get_running_loop().create_server(
+        lambda: LimitedConnection(config, state, {}), "127.0.0.1", 0
+    )
+    async with listening:
+        address = listening.sockets[0].getsockname()
+        connections = [await asyncio.open_connection(*address) for _ in range(size)]
+        await ask(connections[-1:], b"/")  # all are accepted by now
+        yield lambda count, path=b"/": ask(connections[:count], path)
+        for _, writer in connections:
+            writer.close()
+
+
+async def test_the_late_end_of_a_crowd_is_refused_and_the_next_few_are_served(monkeypatch):
+    async with crowd(monkeypatch, 100, seconds_each=0.1) as ask:
+        answers = await ask(100)
+        assert 20 <= answers[204] <= 40
+        assert answers[503] == 100 - answers[204]
+        assert await ask(10) == {204: 10}
+        assert await ask(100, b"/health") == {204: 100}
+
+
+async def test_a_crowd_that_is_served_in_time_is_not_refused(monkeypatch):
+    async with crowd(monkeypatch, 100, seconds_each=0.001) as ask:
+        assert await ask(100) == {204: 100}
