@@ -77,6 +77,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_follows: Annotated[
         int, Meta(ge=1, description="How many accounts one account may follow.")
     ] = 5000
+    max_archive_megabytes: Annotated[
+        int,
+        Meta(
+            ge=0, description="The largest archive that a member may upload, in MiB. 0 allows none."
+        ),
+    ] = 8192
     celebrity_threshold: Annotated[
         Annotated[int, Meta(ge=0)] | None,
         Meta(
