@@ -69,6 +69,11 @@ class Target:
             before = after
         return after
 
+    def own_megabytes(self):
+        """Of the web process, without the files that it maps, which the system can take back."""
+        memory = psutil.Process(self.pids[0]).memory_info()
+        return (memory.rss - memory.shared) / 1e6
+
     def largest_process_megabytes(self):
         return max((each.memory_info().rss for each in self.processes()), default=0) / 1e6
 

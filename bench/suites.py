@@ -16,7 +16,6 @@ from bench.ranking import ranking
 from bench.report import print_row
 from bench.search import indexing, search, slice_sizes
 from bench.session import HOME, Session
-from bench.spike import spike
 from bench.streams import streams
 
 _THRESHOLDS = {"Pull": 0, "Hybrid, at 200 followers": 200, "Push": 10**9}
@@ -40,6 +39,10 @@ class Bench:
     def network(self):
         return SIZES[self.options.size](self.options.seed)
 
+    @property
+    def tokens(self):
+        return self._tokens.read_text().split()
+
     def fresh_copy(self):
         shutil.rmtree(self.folder / "run", ignore_errors=True)
         copy = shutil.copytree(self._loaded, self.folder / "run")
@@ -51,8 +54,7 @@ class Bench:
         options = self.options
         with chirrup_server(settings) as target:
             target.settled_cpu_seconds()
-            tokens = self._tokens.read_text().split()
-            yield Session(target, tokens, options.seconds, options.seed)
+            yield Session(target, self.tokens, options.seconds, options.seed)
 
 
 def run_scenarios(report, session, scenarios, only):
@@ -123,4 +125,4 @@ def media(bench):
 
 
 _ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in (*_ALL, limits, spike)}
+SUITES = {suite.__name__: suite for suite in (*_ALL, limits)}
