@@ -10,6 +10,7 @@ from falcon.asgi import Request, Response, WebSocket
 from chirrup import metrics
 from chirrup.actions.oauth import OAuthRefusal
 from chirrup.api.call import CORS_HEADERS
+from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.model.errors import InvalidRecord, Refusal, Unavailable
 from chirrup.model.limits import Throttled
 
@@ -47,6 +48,8 @@ def _describe(request: Request, error: Exception) -> tuple[int, dict[str, str], 
             return error.status, {"error": str(error)}, {"retry-after": "2"}
         case Refusal():
             return error.status, {"error": str(error)}, {}
+        case OSError() if reason := disk_reason(error):
+            return _describe(request, CannotWrite(reason, f"for {request.uri_template}"))
         case falcon.HTTPError():
             message = error.description or error.title.partition(" ")[2]
             return error.status_code, {"error": message}, error.headers or {}
