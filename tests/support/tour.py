@@ -9,6 +9,7 @@ from chirrup.api.routing import JSON, all_routes
 from chirrup.model.accounts import Role
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES, OUT_OF_BAND
 from chirrup.model.site import DocumentKind
+from tests.support.archives import visit_transfers
 from tests.support.images import PIXEL_GIF
 from tests.support.login import PASSWORD
 from tests.support.media import picture, send, upload
@@ -43,6 +44,7 @@ class Tour:
         await self._notifications()
         await self._notification_requests()
         await self._streams()
+        await visit_transfers(self.alice)
         await self._look_around()
         return self
 

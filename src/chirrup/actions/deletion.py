@@ -21,7 +21,7 @@ from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 from chirrup.reads.announcements import BOARD
 from chirrup.reads.lists import LISTS
-from chirrup.store import accounts, media
+from chirrup.store import accounts, media, transfers
 from chirrup.store import erasures as store
 
 _BATCH = 200
@@ -73,6 +73,7 @@ async def _erase_settings(tx: Transaction, account_id: int) -> None:
         tx.expire(LISTS, list_id)
     await store.delete_plain_rows(tx, account_id)
     await media.release_all_of(tx, account_id)
+    await transfers.remove_all_of(tx, account_id)
     tx.expire(BOARD, 0)
     expire_account(tx, account_id)
 
@@ -98,4 +99,5 @@ async def _erase_reactions(tx: Transaction, account_id: int) -> bool:
     for post_id, choices in votes:
         count_vote(tx, post_id, choices, -1)
     notified = await store.delete_some_notifications(tx, account_id, 10 * _BATCH)
-    return bool(marks or votes or notified)
+    archived = await transfers.delete_some_archived(tx, account_id, 10 * _BATCH)
+    return bool(marks or votes or notified or archived)

@@ -10,7 +10,7 @@ from falcon.asgi import Request
 
 from chirrup.api.files import Spool
 from chirrup.model.errors import Malformed, Refusal, TooLarge
-from chirrup.model.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES
+from chirrup.model.media import MAX_IMAGE_BYTES
 
 MAX_BODY = 2**20  # the longest post allowed still fits, with every character an escaped emoji
 MAX_NESTING = 8
@@ -126,8 +126,8 @@ def _check_depth(root: object) -> None:
 async def _multipart_fields(request: Request, spool: Spool | None) -> list[tuple[str, object]]:
     fields: list[tuple[str, object]] = []
     room = MAX_BODY
-    if spool and (request.content_length or 0) > MAX_VIDEO_BYTES + MAX_IMAGE_BYTES + MAX_BODY:
-        raise TooLarge(f"The upload is over the limit of {MAX_VIDEO_BYTES >> 20} MiB")
+    if spool and (request.content_length or 0) > spool.most_bytes + MAX_IMAGE_BYTES + MAX_BODY:
+        raise TooLarge(f"The upload is over the limit of {spool.most_bytes >> 20} MiB")
     async for part in await request.get_media():
         try:
             name, filename, label = part.name or "", part.filename, part.content_type

@@ -13,7 +13,7 @@ from chirrup import metrics
 from chirrup.api.body import parse_form, read_parameters
 from chirrup.api.files import Spool, file_fields
 from chirrup.api.limits import route_gate
-from chirrup.api.params import Params, convert
+from chirrup.api.params import P, Params, convert
 from chirrup.api.routing import Access, Handler, Route
 from chirrup.core import Core
 from chirrup.model.errors import Forbidden, Invalid, NotFound, Refusal, Unauthorized
@@ -57,7 +57,7 @@ class Call(msgspec.Struct, gc=False):
 
 
 def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
-    handler, params_type = route.handler, route.params
+    handler, params_type = route.handler, None if route.reads_body else route.params
     id_fields = [name for name, kind in route.path_fields.items() if kind is int]
     text_fields = [name for name, kind in route.path_fields.items() if kind is str]
     reads_token = route.access is not Access.IGNORED
@@ -90,7 +90,7 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
             raise NotFound
         if params_type is not None:
             if has_body:
-                arguments["params"] = await _body_params(call, params_type)
+                arguments["params"] = await body_params(call, params_type)
             else:
                 arguments["params"] = _query_params(request.query_string, params_type)
         response.set_headers(_HEADERS)
@@ -106,11 +106,11 @@ async def _handle_with_files(
     handler: Handler, params_type: type[Params], files: frozenset[str], call: Call, **fields: Any
 ) -> Any:
     async with aclosing(Spool(call.core.settings, files)) as spool:
-        params = await _body_params(call, params_type, spool)
+        params = await body_params(call, params_type, spool)
         return await handler(call, params, **fields)
 
 
-async def _body_params(call: Call, params_type: type[Params], spool: Spool | None = None) -> Params:
+async def body_params(call: Call, params_type: type[P], spool: Spool | None = None) -> P:
     """The sender decides when a body ends, and may have been blocked or logged out by then."""
     started = perf_counter()
     values = await read_parameters(call.request, spool)

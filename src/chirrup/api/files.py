@@ -12,7 +12,7 @@ from msgspec import Meta
 from chirrup.media.formats import HEAD_BYTES, format_of
 from chirrup.media.scratch import scratch_folder
 from chirrup.model.errors import Invalid, TooLarge
-from chirrup.model.media import MAX_IMAGE_BYTES, Upload
+from chirrup.model.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES, Upload
 from chirrup.model.settings import Settings
 
 File = Annotated[Upload, Meta(extra_json_schema={"type": "string", "format": "binary"})]
@@ -32,6 +32,8 @@ def file_fields(params_type: type[msgspec.Struct]) -> frozenset[str]:
 class Spool:
     """Holds one request's files until it is closed."""
 
+    most_bytes = MAX_VIDEO_BYTES
+
     def __init__(self, settings: Settings, fields: frozenset[str]) -> None:
         self.fields = fields
         self._settings = settings
@@ -43,8 +45,7 @@ class Spool:
         chunk = await part.stream.read(_CHUNK)
         if not chunk and not part.filename:
             return None  # a form's file field, left blank
-        format = format_of(chunk[:HEAD_BYTES], label)
-        limit = format.max_bytes if name == _MAIN_FIELD else MAX_IMAGE_BYTES
+        kind, limit = self.kind_and_limit(name, label, chunk)
         if not self._folder:
             self._folder = await self._cleanup.enter_async_context(scratch_folder(self._settings))
         path = Path(self._folder, name)
@@ -55,10 +56,14 @@ class Spool:
         with file:
             while chunk:
                 if file.tell() + len(chunk) > limit:
-                    raise TooLarge(f"The {format.name} file is over the limit of {limit >> 20} MiB")
+                    raise TooLarge(f"The {kind} file is over the limit of {limit >> 20} MiB")
                 await asyncio.to_thread(file.write, chunk)
                 chunk = await part.stream.read(_CHUNK)
         return Upload(path)
+
+    def kind_and_limit(self, name: str, label: str, head: bytes) -> tuple[str, int]:
+        format = format_of(head[:HEAD_BYTES], label)
+        return format.name, format.max_bytes if name == _MAIN_FIELD else MAX_IMAGE_BYTES
 
     async def aclose(self) -> None:
         await self._cleanup.aclose()

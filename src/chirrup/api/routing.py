@@ -36,6 +36,7 @@ class Route:
     path_fields: dict[str, type]  # an `int` is an id
     returns: Any  # the type of the answer
     media_type: str
+    reads_body: bool = False  # the handler parses `params` itself
 
     @property
     def name(self) -> str:
@@ -56,20 +57,33 @@ def route(
     access: Access = Access.USER,
     returns: Any = None,
     media_type: str = JSON,
+    reads: type[Params] | None = None,
 ) -> Callable[[H], H]:
     """`returns` describes the answer of a handler that gives ready JSON.
 
     A handler that writes something other than JSON names its `media_type`. A handler's docstring
-    is published in the API's description.
+    is published in the API's description. One that must decide before a large body is read
+    names the parameters that it `reads` itself.
     """
 
     def register(handler: H) -> H:
         hints = typing.get_type_hints(handler)
         fields = {name: hints[name] for name in re.findall(r"\{(\w+)\}", path)}
         answer = returns or hints["return"]
-        params = hints.get("params")
+        params = hints.get("params", reads)
         _ROUTES.append(
-            Route(method, path, handler, access, scope, params, fields, answer, media_type)
+            Route(
+                method,
+                path,
+                handler,
+                access,
+                scope,
+                params,
+                fields,
+                answer,
+                media_type,
+                bool(reads),
+            )
         )
         return handler
 

@@ -5,10 +5,11 @@ import contextlib
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
+from typing import IO
 
-from chirrup.backends.disk import writing_to_disk
+from chirrup.backends.disk import give_to_owner, writing_to_disk
 from chirrup.model.settings import Settings
 
 FOLDER_NAME = "scratch"
@@ -24,6 +25,16 @@ async def scratch_folder(settings: Settings) -> AsyncIterator[str]:
             yield folder
         finally:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def nameless_file(settings: Settings) -> Iterator[IO[bytes]]:
+    """For what is large: its space comes back when the process ends, however that happens."""
+    with writing_to_disk(f"in {_root(settings)}"):
+        _root(settings).mkdir(mode=0o700, parents=True, exist_ok=True)
+        give_to_owner(_root(settings), settings.data)
+        with tempfile.TemporaryFile(dir=_root(settings)) as file:
+            yield file
 
 
 def clear_abandoned(settings: Settings) -> None:

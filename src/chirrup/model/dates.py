@@ -17,6 +17,11 @@ _MONTH_NAME = re.compile(r"[A-Za-z]{3}")
 # People mean GMT+2 as two hours ahead; dateutil would read it as POSIX does, as two behind.
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
 _MILLISECONDS_BY_DIGITS = {9: 1e3, 10: 1e3, 12: 1, 13: 1, 15: 1e-3, 16: 1e-3, 18: 1e-6, 19: 1e-6}
+_AS_ON_X = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d [+-]\d{4}) (\d{4})", re.ASCII)
+_MONTHS = {
+    name: f"{number:02}"
+    for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
+}
 _DEFAULTS = datetime(1904, 1, 1), datetime(1908, 3, 3)
 
 
@@ -33,13 +38,20 @@ def parse_date(cell: str, day_first: bool | None = None) -> int:
             )
     else:
         try:
-            return clock.from_datetime(datetime.fromisoformat(text))
+            return clock.from_datetime(datetime.fromisoformat(_as_iso(text)))
         except ValueError:
             pass
     try:
         return _parse_loosely(" ".join(text.split()), day_first)
     except (ValueError, OverflowError):
         raise Invalid(f"{cell[:60]!r} is not a whole date. Write it like {_EXAMPLE}") from None
+
+
+def _as_iso(text: str) -> str:
+    """An X archive has a date like this in each post, and dateutil takes 30 times as long."""
+    if text[:1].isdigit() or not (parts := _AS_ON_X.fullmatch(text)):
+        return text
+    return f"{parts[4]}-{_MONTHS.get(parts[1])}-{parts[2]}T{parts[3].replace(' ', '')}"
 
 
 @lru_cache(maxsize=4096)

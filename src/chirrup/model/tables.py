@@ -4,8 +4,10 @@ import csv
 import gzip
 import io
 import re
+import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from operator import itemgetter
@@ -16,36 +18,78 @@ _GZIP = b"\x1f\x8b"
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 50
 _LONGEST_CELL = 2**21  # above the longest post that any setting allows
+_LONGEST_LINE = _LONGEST_CELL
 _LINES_LOOKED_AT = 2000
 # With no tab inside, or a stray quote mark in one row could pair with one in a later row.
 _QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"((?:[^"\t]|"")*+)"(?![^\t\r\n])')
 _SPACING = re.compile(r"[\s_-]+")
 
 
+Fits = Callable[[Sequence[str]], bool]  # whether these cells look like a row of data
+
+
 class TableReader:
-    """Yields the cells of two or more columns, in the order asked for, from each row with any.
+    """Yields the cells of the columns, in the order asked for, from each row with any.
 
     The header decides the delimiter. Tab-separated cells are taken as they stand, quote marks
     and all, unless the file is plainly quoted. Bytes that are not UTF-8 arrive as surrogates,
-    so that `clean_text` can refuse them with their line.
+    so that `clean_text` can refuse them with their line. An optional column that is missing
+    is blank.
     """
 
-    def __init__(self, text: io.TextIOBase, columns: Sequence[str]) -> None:
+    def __init__(
+        self, text: Iterator[str], columns: Sequence[str], optional: Sequence[str]
+    ) -> None:
         self._text = text
-        self._columns = columns
+        self._columns, self._optional = columns, optional
+        self.titles: list[str] = []  # as `plain_title` spells them; none if there is no header
         self.line = 0  # on which the current row starts
 
+    def begin(self, fits: Fits | None) -> None:
+        """With `fits`, the file need have no header."""
+        self._lines = list(islice(self._text, _MOST_TITLE_LINES))
+        missing = self._find_header()
+        if missing and not (fits and self._find_rows(fits)):
+            raise Invalid(
+                f"No header names the column {missing[0]}. Save the file as CSV or TSV in "
+                f"UTF-8, starting with the line: {','.join(self._columns)}"
+            )
+
     def __iter__(self) -> Iterator[tuple[str, ...]]:
-        header_line, header, delimiter, quoting = self._find_header()
-        names = [_plain(cell) for cell in header]
-        places = [names.index(_plain(column)) for column in self._columns]
-        pick, width = itemgetter(*places), len(header)
-        titles = pick(header)
-        first_lines = list(islice(self._text, _LINES_LOOKED_AT))
-        quoting = quoting or _is_quoted_tsv("".join(first_lines))
+        return self._under_header() if self.titles else self._in_order()
+
+    def _under_header(self) -> Iterator[tuple[str, ...]]:
+        names, width = self.titles, len(self.titles)
+        needed = [names.index(plain_title(column)) for column in self._columns]
+        others = [names.index(n) if n in names else width for n in map(plain_title, self._optional)]
+        places = needed + others
+        pick = itemgetter(*places) if len(places) > 1 else lambda row: (row[places[0]],)
+        first, first_title = places[0], self._header[places[0]]
+        for row in self._rows():
+            if len(row) != width:
+                _check_width(row, width, max(needed), self._delimiter)
+            if others:
+                row += [""] * (width + 1 - len(row))
+            # Files that were joined repeat their header.
+            if row[first] != first_title or any(row[n] != self._header[n] for n in needed):
+                yield pick(row)
+
+    def _in_order(self) -> Iterator[tuple[str, ...]]:
+        """A row that is too wide may be a title. It comes as one cell, which will fit nothing."""
+        width = len(self._columns) + len(self._optional)
+        for row in self._rows():
+            cells = row[self._margin :]
+            if "".join(row[: self._margin] + cells[width:]).strip():
+                cells = [", ".join(row)]
+            yield tuple((cells + [""] * width)[:width])
+
+    def _rows(self) -> Iterator[list[str]]:
+        header_line = self.line
+        first_lines = self._lines[header_line:] + list(islice(self._text, _LINES_LOOKED_AT))
+        quoting = self._is_quoted or _is_quoted_tsv("".join(first_lines))
         reader = csv.reader(
             chain(first_lines, self._text),
-            delimiter=delimiter,
+            delimiter=self._delimiter,
             quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
             skipinitialspace=quoting,
             strict=True,
@@ -53,43 +97,59 @@ class TableReader:
         self.line = header_line + 1
         for row in reader:
             if (row and row[0].strip()) or "".join(row).strip():
-                if len(row) != width:
-                    _check_width(row, width, max(places), delimiter)
-                cells = pick(row)
-                if cells != titles:  # files that were joined repeat their header
-                    yield cells
+                yield row
             self.line = header_line + reader.line_num + 1
 
-    def _find_header(self) -> tuple[int, list[str], str, bool]:
-        wanted = [_plain(column) for column in self._columns]
+    def _find_header(self) -> list[str]:
+        """Returns the columns that the likeliest line lacks."""
         missing = list(self._columns)
-        for number, line in enumerate(islice(self._text, _MOST_TITLE_LINES), 1):
-            for delimiter in _DELIMITERS:
-                header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                names = [_plain(cell) for cell in header]
-                absent = [column for column in self._columns if _plain(column) not in names]
+        for number, line in enumerate(self._lines, 1):
+            found = {delimiter: _cells(line, delimiter) for delimiter in _DELIMITERS}
+            # A lone title fits any delimiter, and the comma is the usual one.
+            for delimiter in sorted(found, key=lambda each: (len(found[each]) < 2, each != ",")):
+                names = [plain_title(cell) for cell in found[delimiter]]
+                absent = [column for column in self._columns if plain_title(column) not in names]
                 if not absent:
-                    self.line = number
-                    if repeated := [name for name in wanted if names.count(name) > 1]:
-                        raise Invalid(f"The header has two columns named {repeated[0]}")
-                    return number, header, delimiter, delimiter != "\t" or line.startswith('"')
+                    self.line, self.titles, self._header = number, names, found[delimiter]
+                    self._delimiter = delimiter
+                    self._is_quoted = delimiter != "\t" or line.startswith('"')
+                    for name in map(plain_title, (*self._columns, *self._optional)):
+                        if names.count(name) > 1:
+                            raise Invalid(f"The header has two columns named {name}")
+                    return []
                 missing = min(missing, absent, key=len)
-        raise Invalid(
-            f"No header names the column {missing[0]}. Save the file as CSV or TSV in "
-            f"UTF-8, starting with the line: {','.join(self._columns)}"
-        )
+        return missing
+
+    def _find_rows(self, fits: Fits) -> bool:
+        """Takes the delimiter, and the number of empty columns before, that most lines fit."""
+        votes: Counter[tuple[str, int]] = Counter()
+        for line in self._lines:
+            for delimiter in sorted(_DELIMITERS, key=lambda each: each != ","):
+                cells = _cells(line, delimiter)
+                margin = next((at for at, cell in enumerate(cells) if cell.strip()), 0)
+                if fits(cells[margin:]):
+                    votes[delimiter, margin] += 1
+        self._delimiter, self._margin = max(votes, key=votes.__getitem__, default=(",", 0))
+        self._is_quoted = self._delimiter != "\t" or any(ln.startswith('"') for ln in self._lines)
+        return bool(votes) or not "".join(self._lines).strip()
 
 
 @contextmanager
 def opened_table(
-    file: io.BufferedReader, name: str, columns: Sequence[str]
+    file: io.BufferedReader,
+    name: str,
+    columns: Sequence[str],
+    optional: Sequence[str] = (),
+    fits: Fits | None = None,
+    most_characters: int = sys.maxsize,
 ) -> Iterator[TableReader]:
     """Any `Invalid` raised inside the block is given the file's name and the current line."""
     csv.field_size_limit(_LONGEST_CELL)
     binary = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
     text = io.TextIOWrapper(binary, "utf-8-sig", "surrogateescape", newline="")
-    table = TableReader(text, columns)
+    table = TableReader(_bounded_lines(text, most_characters), columns, optional)
     try:
+        table.begin(fits)
         yield table
     except Invalid as error:
         raise problem(name, table.line, str(error)) from error
@@ -122,7 +182,22 @@ def _is_quoted_tsv(text: str) -> bool:
     return is_needed and '"' not in _QUOTED_CELL.sub("", text)
 
 
-def _plain(title: str) -> str:
+def _bounded_lines(text: io.TextIOBase, most: int) -> Iterator[str]:
+    """A small gzip file can hold a line of gigabytes."""
+    size = 0
+    while line := text.readline(_LONGEST_LINE):
+        if (size := size + len(line)) > most:
+            raise Invalid(f"The file holds more than {most:,} characters")
+        if len(line) == _LONGEST_LINE:
+            raise Invalid(f"A line is longer than {_LONGEST_LINE:,} characters")
+        yield line
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def plain_title(title: str) -> str:
     return _SPACING.sub("", title.removeprefix("#")).casefold()
 
 

@@ -14,6 +14,7 @@ from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
+from chirrup.model.events.imports import Imported
 from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.events.posts import Deleted, Edited, Posted
 from chirrup.model.search import Slice
@@ -40,6 +41,8 @@ def posts_named(entries: Sequence[Entry]) -> dict[int, bool]:
                     named[event.post_id] = False
             elif type(event) is Edited or (type(event) is Deleted and not event.boost_of_id):
                 named[event.post_id] = True
+            elif type(event) is Imported:
+                named |= dict.fromkeys(event.post_ids, False)
             elif type(event) is Withheld:
                 named.setdefault(event.was.post_id, False)
             elif type(event) is Reinstated:

@@ -12,6 +12,10 @@ async def lock(tx: Transaction) -> None:
     await tx.lock_tables("accounts", "posts", "relations", "marks")
 
 
+async def lock_backdating(tx: Transaction) -> None:
+    await tx.lock_tables("backdated_ids")
+
+
 async def accounts_named(db: Reader, lower_names: Sequence[str]) -> list[Row]:
     """The id, username, standing and `locked` of each."""
     return await db.fetch(
@@ -68,7 +72,11 @@ async def add_likes(tx: Transaction, rows: Iterable[Row]) -> None:
 
 
 async def add_tags(tx: Transaction, rows: Iterable[Row]) -> None:
-    await tx.copy("post_tags", ("tag", "post_id", "account_id", "is_public"), rows)
+    await tx.copy("post_tags", ("tag", "post_id", "account_id", "is_public", "has_media"), rows)
+
+
+async def add_replies(tx: Transaction, rows: Iterable[Row]) -> None:
+    await tx.copy("replies", ("post_id", "parent_id"), rows)
 
 
 async def add_post_keys(tx: Transaction, rows: Iterable[Row]) -> None:

@@ -1,1 +1,1 @@
-"""Loads a network in bulk: files are read and checked first, then written in one transaction."""
+"""Brings data in: a whole network (`loading`), or one account's `archive` and `csv_files`."""

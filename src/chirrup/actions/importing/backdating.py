@@ -27,12 +27,10 @@ class IdSpace(IntEnum):
 
 
 async def backdated_ids(tx: Transaction, space: IdSpace, moments: Ints) -> Ints:
-    """For each moment, the first id from then on that was never given out. Ties keep their order.
-
-    The caller holds the import lock.
-    """
+    """For each moment, the first id from then on that was never given out. Ties keep order."""
     if not len(moments):
         return moments
+    await store.lock_backdating(tx)
     order = np.argsort(moments, kind="stable")
     wanted = moments[order] * SLOTS_PER_MILLISECOND
     runs = await store.backdated_slots(tx, space, int(wanted[0]))

@@ -9,7 +9,7 @@ from chirrup.cli.app import Data, app, run
 from chirrup.model.errors import Invalid
 
 if TYPE_CHECKING:
-    from chirrup.actions.importing.loading import Outcome
+    from chirrup.actions.importing.load import Outcome
     from chirrup.core import Core
 
 imports = typer.Typer(help="Bring data in from files.", no_args_is_help=True)
@@ -36,15 +36,17 @@ def network(
     The accounts that they name are created. Either everything loads or nothing does, and loading
     the same files again adds nothing.
     """
+    from chirrup.model.transfers import amount
+
     if not (follows or posts or likes):
         raise Invalid("Name at least one file, with --follows, --posts or --likes")
     outcome = run(data, lambda core: _import(core, follows, posts, likes, day_first))
     added = (
-        _amount(outcome.added[kind], kind) for kind in ("accounts", "follows", "posts", "likes")
+        amount(outcome.added[kind], kind) for kind in ("accounts", "follows", "posts", "likes")
     )
     print("Added {}, {}, {} and {}".format(*added))
     for (kind, reason), count in outcome.left_out.items():
-        print(f"Left out {_amount(count, kind)} {reason}")
+        print(f"Left out {amount(count, kind)} {reason}")
     if outcome.added["posts"]:
         run(data, _index_for_search)
 
@@ -92,7 +94,3 @@ async def _import(
         total = len(found.followers) + len(found.keys) + len(found.likers)
         writing = progress.add_task("Writing", total=total)
         return await load_network(core, found, partial(progress.advance, writing))
-
-
-def _amount(count: int, kind: str) -> str:
-    return f"{count:,} {kind.removesuffix('s') if count == 1 else kind}"

@@ -1,0 +1,76 @@
+"""Imports one account's archive from X or Mastodon. Run again, it goes on where it stopped."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from chirrup.actions.importing.arrival import Arrival
+from chirrup.actions.importing.old_marks import bring_marks
+from chirrup.actions.importing.old_posts import OldPosts
+from chirrup.actions.importing.old_profile import bring_profile
+from chirrup.archives.containers import opened_archive
+from chirrup.archives.history import History
+from chirrup.archives.mastodon import OUTBOX, MastodonArchive
+from chirrup.archives.records import Source
+from chirrup.archives.shelf import Shelf
+from chirrup.archives.twitter import TwitterArchive
+from chirrup.core import Core
+from chirrup.media.scratch import nameless_file
+from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
+from chirrup.reads.accounts import active_account
+
+_CLAIMS = 251  # accounts share these names, as SQLite keeps a file for each
+_CLAIM_SECONDS = 0.2
+
+
+async def import_archive(
+    core: Core,
+    account_id: int,
+    file: Path | IO[bytes],
+    choices: Choices,
+    progress: Progress,
+    most_recent_posts: int = MAX_ENTRIES,
+) -> Summary:
+    """All its posts are read before any is written, so a damaged archive changes nothing.
+
+    It keeps a core busy, so a server runs it in a process of its own.
+    """
+    await active_account(core, account_id)
+    summary, new_file = Summary(), partial(nameless_file, core.settings)
+    progress.begin("Opening", 0)
+    with opened_archive(file, new_file) as members, new_file() as spool:
+        shelf = Shelf(spool)
+        source: Source = (
+            MastodonArchive(members, summary, progress)
+            if OUTBOX in members
+            else TwitterArchive(members, choices, summary, progress, shelf)
+        )
+        history = await _read(source, shelf, summary)
+        arrival = Arrival(core, account_id, members, source, history, choices, summary, progress)
+        async with _alone(core, account_id):
+            await OldPosts(arrival, most_recent_posts).bring()
+            await bring_profile(arrival)
+            await bring_marks(arrival)
+    return summary
+
+
+async def _read(source: Source, shelf: Shelf, summary: Summary) -> History:
+    """On the loop, where Ctrl-C can end it, with pauses in which progress is reported."""
+    history = History(shelf)
+    for _ in history.read(source, summary):
+        await asyncio.sleep(0)
+    return history
+
+
+@asynccontextmanager
+async def _alone(core: Core, account_id: int) -> AsyncIterator[None]:
+    """Two imports at once would each take the other's posts for missing."""
+    while True:
+        async with core.db.claim(f"archive-{account_id % _CLAIMS}") as is_claimed:
+            if is_claimed:
+                yield
+                return
+        await asyncio.sleep(_CLAIM_SECONDS)

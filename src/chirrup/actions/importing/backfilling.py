@@ -1,0 +1,73 @@
+"""Adds backdated posts to a live server, with all that is counted and cached, but as no news."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chirrup.actions import conversations
+from chirrup.actions.attachments import hold
+from chirrup.actions.publishing import note_change
+from chirrup.backends.database import Transaction
+from chirrup.core import Core
+from chirrup.model.errors import Forbidden
+from chirrup.model.events.imports import Imported
+from chirrup.model.posts import Mark, Post, Visibility
+from chirrup.store import accounts, imports, marks, transfers
+from chirrup.store.posts import POSTS
+from chirrup.timelines.streams import AUTHOR, PUBLIC, PUBLIC_KEYS, TAG
+
+
+class Backfill(NamedTuple):
+    post: Post
+    tags: tuple[str, ...]
+    key: int  # by which a later import knows it
+
+
+async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> list[Post]:
+    """Returns those that it added. Rows are made first, to keep other writers waiting less."""
+    originals = [each for each in batch if not each.post.boost_of_id]
+    rows = [POSTS.row(each.post) for each in originals]
+    replies = [(post.id, post.reply_to_id) for post, _, _ in originals if post.reply_to_id]
+    tag_rows = sorted(
+        (tag, post.id, account_id, post.visibility == Visibility.PUBLIC, bool(post.media_ids))
+        for post, tags, _ in originals
+        for tag in tags
+    )
+
+    async def work(tx: Transaction) -> list[Post]:
+        await tx.lock(account_id)
+        if await accounts.is_locked(tx, account_id) is None:
+            raise Forbidden("The account is no longer active")
+        await tx.copy(POSTS.name, POSTS.fields, rows)
+        await imports.add_replies(tx, replies)
+        await imports.add_tags(tx, tag_rows)
+        added = []
+        for each in batch:
+            post = each.post
+            if post.boost_of_id:
+                if not await marks.add(tx, account_id, post.boost_of_id, Mark.BOOST, post.id):
+                    continue
+                await POSTS.insert(tx, post)
+            if post.visibility == Visibility.DIRECT:
+                await conversations.file_post(tx, post)
+            if post.media_ids:
+                await hold(tx, post.media_ids, post.id)
+            note_change(tx, post, +1)
+            added.append(each)
+        if added:
+            await transfers.add_archived(tx, [(account_id, post.id, key) for post, _, key in added])
+            _announce(tx, account_id, added)
+        return [each.post for each in added]
+
+    return await core.write(account_id, work)
+
+
+def _announce(tx: Transaction, account_id: int, added: list[Backfill]) -> None:
+    """A window promises every id above its floor, so those that these fall into are loaded anew."""
+    tx.expire(AUTHOR.windows, account_id)
+    for key in PUBLIC_KEYS:
+        tx.expire(PUBLIC.windows, key)
+    for _, tags, _ in added:
+        for tag in tags:
+            tx.expire(TAG.windows, tag)
+    tx.entry.stale = list(dict.fromkeys(tx.entry.stale))
+    tx.emit(Imported(account_id, tuple(each.post.id for each in added)))

@@ -1,0 +1,230 @@
+"""Makes an archive's posts into posts of this server, a batch to a transaction."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from chirrup.actions.importing.arrival import Arrival
+from chirrup.actions.importing.backdating import IdSpace, backdated_ids
+from chirrup.actions.importing.backfilling import Backfill, backfill
+from chirrup.actions.importing.columns import Ints, ints
+from chirrup.actions.importing.old_profile import keep_locked
+from chirrup.archives.records import OldPost
+from chirrup.model import clock
+from chirrup.model.accounts import Standing
+from chirrup.model.markup import local_name
+from chirrup.model.media import MAX_ATTACHMENTS
+from chirrup.model.policy import can_boost
+from chirrup.model.posts import VISIBILITY_NAMES, Audience, Post, Visibility
+from chirrup.model.text import Kind, find_entities, tags_in
+from chirrup.model.transfers import amount
+from chirrup.reads.addresses import post_id_in, posts_at, scene_of
+from chirrup.store import accounts, imports, posts, transfers
+
+RECENT_SPAN = clock.DAY
+
+_POSTS_AT_ONCE = 1000
+_FILES_AT_ONCE = 16
+_CHARACTERS_AT_ONCE = 300_000
+_KEYS_PER_QUERY = 20_000
+_MOST_MENTIONS = 50
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
+_PRIVATE, _DIRECT = Visibility.PRIVATE, Visibility.DIRECT
+
+_Batch = dict[int, OldPost]  # by number, in order
+
+
+class OldPosts:
+    def __init__(self, arrival: Arrival, most_recent_posts: int) -> None:
+        self._arrival = arrival
+        self._core, self._account_id = arrival.core, arrival.account_id
+        self._history, self._summary, self._ids = arrival.history, arrival.summary, arrival.post_ids
+        self._widest = Visibility(VISIBILITY_NAMES.index(arrival.choices.visibility))
+        self._was_locked = arrival.source.profile.locked or self._widest == _PRIVATE
+        self._now = clock.now()
+        self._room_for_recent = most_recent_posts
+        self._followers_only = self._direct = 0
+
+    async def bring(self) -> None:
+        progress = self._arrival.progress
+        await self._find_earlier()
+        order = self._history.in_order()
+        order = order[self._ids[order] == 0]
+        self._summary.skip("posts", "imported before", count=len(self._history) - len(order))
+        progress.begin("Importing posts", len(self._history))
+        progress.done = len(self._history) - len(order)
+        if not len(order):
+            return
+        take_ids = partial(
+            backdated_ids, space=IdSpace.SUBJECTS, moments=self._history.moments[order]
+        )
+        self._ids[order] = await self._core.write(self._account_id, take_ids)
+        for batch in self._batches(order):
+            count = len(batch)
+            await self._bring_batch(batch)
+            progress.done += count
+        self._explain()
+
+    async def _find_earlier(self) -> None:
+        above = 0
+        while rows := await transfers.archived(
+            self._core.db, self._account_id, above, _KEYS_PER_QUERY
+        ):
+            ids, keys = ints(rows).T
+            self._ids[self._history.numbers_of(keys)] = ids
+            above = rows[-1][0]
+        self._ids[-1] = 0
+
+    def _batches(self, order: Ints) -> Iterator[_Batch]:
+        batch: _Batch = {}
+        files = characters = 0
+        for number in map(int, order):
+            old = batch[number] = self._history.post(number)
+            files += len(old.files)
+            characters += len(old.text)
+            is_full = len(batch) == _POSTS_AT_ONCE or characters > _CHARACTERS_AT_ONCE
+            if is_full or files >= _FILES_AT_ONCE:
+                yield batch
+                batch, files, characters = {}, 0, 0
+        if batch:
+            yield batch
+
+    async def _bring_batch(self, batch: _Batch) -> None:
+        await self._core.freshness.before_read()
+        await self._drop_own(batch)
+        made = await self._drafted(batch)
+        await asyncio.gather(
+            *(self._attach(each.post, batch[n]) for n, each in made.items() if batch[n].files)
+        )
+        kept = await self._linked(batch, made)
+        if not kept:
+            return
+        if not self._followers_only and self._was_locked:
+            await keep_locked(self._arrival, [each.post for each in kept])
+        for post in await backfill(self._core, self._account_id, kept):
+            self._summary.add("boosts" if post.boost_of_id else "posts")
+            self._summary.add("media files", len(post.media_ids))
+            self._followers_only += post.visibility == _PRIVATE
+            self._direct += post.visibility == _DIRECT
+
+    async def _drop_own(self, batch: _Batch) -> None:
+        """An export of this very account names its posts by their ids."""
+        named = {id: number for number, old in batch.items() if (id := post_id_in(old.name))}
+        for id, author_id in await imports.authors_of(self._core.db, list(named)) if named else ():
+            if author_id == self._account_id:
+                self._ids[named[id]] = id
+                del batch[named[id]]
+                self._summary.skip("posts", "already here")
+
+    async def _drafted(self, batch: _Batch) -> dict[int, Backfill]:
+        claimed = {each for old in batch.values() for each in old.mentions[:_MOST_MENTIONS]}
+        found = await accounts.by_ids(self._core.db, [id for id, _ in claimed]) if claimed else []
+        here = claimed & {
+            (each.id, each.username) for each in found if each.standing == Standing.ACTIVE
+        }
+        made = {}
+        for number, old in batch.items():
+            if old.moment > self._now - RECENT_SPAN:
+                self._room_for_recent -= 1
+                if self._room_for_recent < 0:
+                    self._summary.skip(
+                        "posts", "of the last day, over the limit: import them tomorrow"
+                    )
+                    continue
+            made[number] = self._draft(number, old, here)
+        return made
+
+    def _draft(self, number: int, old: OldPost, here: set[tuple[int, str]]) -> Backfill:
+        visibility = max(old.visibility, self._widest)
+        if old.visibility == _PRIVATE and self._arrival.choices.hide_followers_only:
+            visibility = _DIRECT
+        post = Post(self._ids.item(number), self._account_id, visibility)
+        key = self._history.keys.item(number)
+        if old.boost_of:
+            return Backfill(post, (), key)
+        text = old.text
+        if old.quote_of and self._history.others[number] < 0 and old.quote_of not in text:
+            text = f"{text}\n\n{old.quote_of}".strip()
+        entities = find_entities(text)
+        # A mention lets its account read the post, and an archive is anyone's to write. So nobody
+        # finds a message among their old ones that they never got.
+        known = {}
+        if old.mentions and visibility < _DIRECT:
+            known = {each[1].lower(): each for each in here.intersection(old.mentions)}
+        post.text = self._arrival.harmless(text, entities, known) if entities else text
+        if known:
+            url = self._core.settings.url
+            names = (local_name(each, url) for each in entities if each.kind is Kind.MENTION)
+            post.mentions = tuple({known[name]: None for name in names if name in known})
+        if post.text != text and ("#" in text or "＃" in text):
+            entities = find_entities(post.text)
+        post.warning, post.sensitive = old.warning, old.sensitive or bool(old.warning)
+        post.language = old.language if _LANGUAGE.fullmatch(old.language or "") else None
+        post.poll, post.reply_policy = old.poll, old.reply_policy
+        post.quote_policy = old.quote_policy if visibility < _PRIVATE else Audience.NOBODY
+        if old.edited_at and old.moment < old.edited_at <= self._now:
+            post.edited_at = old.edited_at
+        return Backfill(post, tuple(tags_in(entities)), key)
+
+    async def _attach(self, post: Post, old: OldPost) -> None:
+        extra = old.files[MAX_ATTACHMENTS:]
+        self._summary.skip("media files", f"past a post's {MAX_ATTACHMENTS}", old.name, len(extra))
+        found = [await self._arrival.media(file, "post") for file in old.files[:MAX_ATTACHMENTS]]
+        post.attachments = tuple(media.attachment() for media in found if media)
+        post.media_ids = tuple(each.id for each in post.attachments)
+
+    async def _linked(self, batch: _Batch, made: dict[int, Backfill]) -> list[Backfill]:
+        """Those that can stand, joined to what they answer, quote or boost if that is here."""
+        history, ids = self._history, self._ids
+        numbers = list(made)
+        parent_ids = ids[history.parents[numbers]].tolist()
+        other_ids = ids[history.others[numbers]].tolist()
+        earlier = {*parent_ids, *other_ids} - {0, *ids[numbers].tolist()}
+        own = {post.id: post for post in await posts.by_ids(self._core.db, list(earlier))}
+        boostable = await self._boostable([old.boost_of for old in batch.values() if old.boost_of])
+        kept = []
+        for number, parent_id, other_id in zip(numbers, parent_ids, other_ids, strict=True):
+            old, post = batch[number], made[number].post
+            other = own.get(other_id)
+            if old.boost_of:
+                other = other or boostable.get(old.boost_of)
+                if (
+                    not other
+                    or other.boost_of_id
+                    or max(other.visibility, post.visibility) >= _DIRECT
+                ):
+                    self._summary.skip(
+                        "boosts", "of posts that are not on this server, or not to be boosted"
+                    )
+                    continue
+                post.boost_of_id = other.id
+            elif other and not other.boost_of_id and other.visibility < _DIRECT:
+                post.quote_of_id, post.quote_of_account_id = other.id, other.account_id
+            if other and other.visibility == _PRIVATE:
+                post.visibility, post.quote_policy = max(post.visibility, _PRIVATE), Audience.NOBODY
+            if (parent := own.get(parent_id)) and not parent.boost_of_id:
+                post.reply_to_id, post.reply_to_account_id = parent.id, parent.account_id
+                post.thread_id = parent.thread_id or parent.id
+            if post.text or post.media_ids or post.poll or post.boost_of_id or post.quote_of_id:
+                own[post.id] = post
+                kept.append(made[number])
+            else:
+                self._summary.skip("posts", "with no text and no usable media", old.name)
+        return kept
+
+    async def _boostable(self, addresses: list[str]) -> dict[str, Post]:
+        if not addresses:
+            return {}
+        scene = await scene_of(self._core, self._account_id)
+        found = await posts_at(scene, addresses)
+        return {address: post for address, post in found.items() if can_boost(scene.viewer, post)}
+
+    def _explain(self) -> None:
+        notes = self._summary.notes
+        if self._followers_only:
+            notes.append(
+                f"Only your followers here can see {amount(self._followers_only, 'posts')}."
+            )
+        if self._direct:
+            notes.append(f"Only you can see {amount(self._direct, 'posts')}.")

@@ -1,0 +1,1 @@
+"""The formats in which people bring and take their data: files in, plain records out."""

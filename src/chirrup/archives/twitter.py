@@ -1,0 +1,255 @@
+"""Reads the archive that X, formerly Twitter, gives its users."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from chirrup.archives.containers import Members
+from chirrup.archives.json_lists import items_in, shaped
+from chirrup.archives.records import OldFile, OldPost, OldProfile, storable
+from chirrup.archives.shelf import Shelf
+from chirrup.archives.twitter_shapes import Account, Link, Note, Profile, Protection, Tweet
+from chirrup.model import clock
+from chirrup.model.dates import parse_date
+from chirrup.model.errors import Invalid
+from chirrup.model.ids import MAX_ID
+from chirrup.model.posts import Visibility
+from chirrup.model.transfers import Choices, Progress, Summary, amount
+
+T = TypeVar("T")
+
+_FILE = re.compile(r"(?:data/)?([a-z-]+?)(?:-part\d+)?\.js")
+_MEDIA = re.compile(
+    r"(?:data/)?(?:tweets?|twitter_circle_tweet|community_tweet|profile)_media/(\d+)-"
+)
+_ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
+_SHORT_LINK = re.compile(r"https?://t\.co/[A-Za-z0-9]+")
+_NOT_LETTERS = re.compile(r"https?://\S*|\W+")
+_LEADING_HANDLES = re.compile(r"(?:@\w+\s+)*")
+_CIRCLE_DAYS = range(parse_date("2022-05-01"), parse_date("2023-11-15"))
+_NO_LANGUAGE = ("und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
+_RENAMED_LANGUAGES = {"in": "id", "iw": "he"}
+_NOTE_SECONDS = 10  # between a long post's two halves, which share no id
+_COMPARED = 40
+_MOST_NOTES_AT_ONCE = 20
+_NOT_IMPORTED = {
+    "deleted-tweet": ("posts", "that you had deleted"),
+    "deleted-tweets": ("posts", "that you had deleted"),
+    "like": ("likes", "of posts that are not on this server"),
+}
+
+
+class TwitterArchive:
+    domain = "twitter.com"
+
+    def __init__(
+        self, members: Members, choices: Choices, summary: Summary, progress: Progress, shelf: Shelf
+    ) -> None:
+        self._members, self._summary, self._progress = members, summary, progress
+        self._files: dict[str, list[str]] = defaultdict(list)
+        self._media: dict[str, list[str]] = defaultdict(list)  # by the id that begins their names
+        for name in sorted(members):
+            if found := _FILE.fullmatch(name):
+                self._files[found[1]].append(name)
+            elif found := _MEDIA.match(name):
+                self._media[found[1]].append(name)
+        self._shelf = shelf
+        self._notes: dict[int, list[int]] = defaultdict(list)  # places on the shelf, by period
+        self.aliases: dict[str, str] = {}
+        self.profile = self._read_profile()
+        # Newer archives put Circle posts among the others, with nothing to tell them by.
+        self._hides_circle_days = choices.used_circle or (
+            self._has("twitter-circle-member") and not self._has("twitter-circle-tweet")
+        )
+
+    def posts(self) -> Iterator[OldPost]:
+        usual = Visibility.PRIVATE if self.profile.locked else Visibility.PUBLIC
+        kinds = {
+            "twitter-circle-tweet": Visibility.DIRECT,
+            "community-tweet": max(usual, Visibility.UNLISTED),
+            "tweets": usual,
+            "tweet": usual,
+        }
+        names = [name for kind in (*kinds, "note-tweet") for name in self._files[kind]]
+        self._progress.begin("Reading", sum(self._members[name].size for name in names))
+        self._shelve_notes()
+        in_circle_days = 0
+        for kind, visibility in kinds.items():
+            for item in self._items(kind, self._progress):
+                if post := self._post(item, visibility):
+                    if post.moment in _CIRCLE_DAYS and visibility != Visibility.DIRECT:
+                        in_circle_days += 1
+                        if self._hides_circle_days:
+                            post.visibility = Visibility.DIRECT
+                    yield post
+        self._sum_up(in_circle_days)
+
+    def marked(self, kind: str) -> Iterator[str]:
+        return iter(())
+
+    def _sum_up(self, in_circle_days: int) -> None:
+        summary = self._summary
+        for kind, (what, reason) in _NOT_IMPORTED.items():
+            summary.skip(what, reason, count=sum(1 for _ in self._items(kind)))
+        unmatched = sum(map(len, self._notes.values()))
+        summary.skip("long texts", "whose post is not in the archive", count=unmatched)
+        if self._files["direct-messages"]:
+            summary.notes.append("X's direct messages are not posts, and are not imported.")
+        if in_circle_days and self._hides_circle_days:
+            summary.notes.append(
+                f"Only you can see the {amount(in_circle_days, 'posts')} from the time of Twitter "
+                "Circle, as the archive does not say which were for your Circle."
+            )
+
+    def _post(self, item: Any, visibility: Visibility) -> OldPost | None:
+        tweet = _unwrapped(item, "tweet", Tweet)
+        id = tweet and (tweet.id_str or str(tweet.id or ""))
+        if not (tweet and id and id.isascii() and id.isdigit() and len(id) < 20):
+            self._summary.skip("entries", "that cannot be read")
+            return None
+        text = tweet.full_text or tweet.text or ""
+        if text.startswith("RT @"):
+            self._summary.skip("retweets", "of posts that are not on this server")
+            return None
+        try:
+            moment = parse_date(tweet.created_at)
+        except Invalid:
+            self._summary.skip("posts", "with an unclear date", f"{id}: {tweet.created_at}")
+            return None
+        if "&" in text:
+            for escape, character in _ESCAPES:
+                text = text.replace(escape, character)
+        links = list(tweet.entities.urls)
+        if self._notes and (note := self._note_for(text, moment)):
+            handles = _LEADING_HANDLES.match(text)[0]  # type: ignore[index]
+            text = note.core.text if note.core.text.startswith("@") else handles + note.core.text
+            links = [*links, *(Link(each.short_url, each.expanded_url) for each in note.core.urls)]
+        media = tweet.extended_entities.media or tweet.entities.media
+        if links or media:
+            whole = {link.url: link.expanded_url or link.url for link in links}
+            whole |= {each.url: "" for each in media}
+            text = _SHORT_LINK.sub(lambda short: whole.get(short[0], short[0]), text)
+        parent = tweet.in_reply_to_status_id_str or str(tweet.in_reply_to_status_id or "")
+        language = _RENAMED_LANGUAGES.get(tweet.lang or "", tweet.lang)
+        if edit := tweet.edit_info.edit:  # each edit is a post of its own, with a new id
+            self.aliases[id] = edit.initial_tweet_id
+        return OldPost(
+            edit.initial_tweet_id if edit else id,
+            moment,
+            visibility,
+            storable(text),
+            parent,
+            self._files_of(id, tweet) if media else [],
+            None if language in _NO_LANGUAGE else language,
+            bool(tweet.possibly_sensitive),
+            version=min(int(id), MAX_ID),
+        )
+
+    def _files_of(self, id: str, tweet: Tweet) -> list[OldFile]:
+        own, files = self._media.get(id, []), []
+        videos = [path for path in own if path.endswith(".mp4")]
+        for each in tweet.extended_entities.media or tweet.entities.media:
+            urls = [variant.url for variant in each.video_info.variants]
+            urls.append(each.media_url_https or each.media_url)
+            path = _named_like(own, urls)
+            if each.type != "photo" and videos:
+                path = path if path in videos else videos[0]
+                videos.remove(path)
+            description = storable(each.ext_alt_text or each.alt_text or "")
+            files.append(OldFile(path or f"{id}-{_base_name(urls[-1])}", description))
+        return files
+
+    def _shelve_notes(self) -> None:
+        for note in self._all("note-tweet", "noteTweet", Note, self._progress):
+            try:
+                period = parse_date(note.created_at) // (_NOTE_SECONDS * clock.SECOND)
+            except Invalid:
+                self._summary.skip("long texts", "with an unclear date", note.created_at)
+                continue
+            note.core.text = storable(note.core.text)
+            self._notes[period].append(self._shelf.put(note))
+
+    def _note_for(self, text: str, moment: int) -> Note | None:
+        """The long text of about that moment which begins as the post does."""
+        period = moment // (_NOTE_SECONDS * clock.SECOND)
+        for near in (period, period - 1, period + 1):
+            for place in self._notes.get(near, [])[:_MOST_NOTES_AT_ONCE]:
+                note = self._shelf.get(place, Note)
+                start, whole = _letters(text), _letters(note.core.text)
+                if whole.startswith(start[:-1] or start) and len(start) >= min(len(whole), 4):
+                    self._notes[near].remove(place)
+                    return note
+        return None
+
+    def _read_profile(self) -> OldProfile:
+        account = next(self._all("account", "account", Account), Account())
+        profile = next(self._all("profile", "profile", Profile), Profile())
+        about = profile.description
+        pictures = [
+            path for paths in self._media.values() for path in paths if "profile_media/" in path
+        ]
+        fields = [("Website", about.website), ("Location", about.location)]
+        return OldProfile(
+            storable(account.account_display_name),
+            storable(about.bio),
+            [(name, storable(value)) for name, value in fields if value],
+            _named_like(pictures, [profile.avatar_media_url]),
+            _named_like(pictures, [profile.header_media_url]),
+            locked=account.protected or self._is_protected(),
+        )
+
+    def _is_protected(self) -> bool:
+        """By its last change. A history that cannot be read counts as protected."""
+        changes = []
+        for item in self._items("protected-history"):
+            change = _unwrapped(item, "protectedHistory", Protection)
+            if change is None:
+                return True
+            try:
+                changes.append(
+                    (parse_date(change.protected_at), change.action.lower() != "unprotect")
+                )
+            except Invalid:
+                return True
+        return bool(changes) and max(changes)[1]
+
+    def _items(self, kind: str, progress: Progress | None = None) -> Iterator[Any]:
+        for name in self._files[kind]:
+            yield from items_in(self._members, name, progress=progress)
+
+    def _has(self, kind: str) -> bool:
+        return any(self._items(kind))
+
+    def _all(
+        self, kind: str, wrapper: str, shape: type[T], progress: Progress | None = None
+    ) -> Iterator[T]:
+        for item in self._items(kind, progress):
+            found = _unwrapped(item, wrapper, shape)
+            if found is None:
+                self._summary.skip("entries", "that cannot be read")
+            else:
+                yield found
+
+
+def _unwrapped(item: Any, wrapper: str, shape: type[T]) -> T | None:
+    """Older archives have no wrapper around an entry."""
+    return shaped(item.get(wrapper, item), shape) if type(item) is dict else None
+
+
+def _letters(text: str) -> str:
+    start = _LEADING_HANDLES.match(text).end()  # type: ignore[union-attr]
+    return _NOT_LETTERS.sub("", text[start : start + 400])[:_COMPARED]
+
+
+def _base_name(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[2].lower()
+
+
+def _named_like(paths: list[str], urls: list[str]) -> str:
+    """A file is named by an id and the end of its address, sometimes with another extension."""
+    stems = {_base_name(url).partition(".")[0] for url in urls if url}
+    for path in paths:
+        if path.rpartition("/")[2].partition("-")[2].partition(".")[0] in stems:
+            return path
+    return ""
