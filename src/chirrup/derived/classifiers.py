@@ -1,0 +1,36 @@
+"""Queues new and edited posts and profiles for the classifiers, and works through that queue.
+
+With a queue between them, a slow or broken model holds up neither the log nor its other readers.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+from chirrup.actions.scoring import score_next
+from chirrup.backends.database import Work
+from chirrup.core import Core
+from chirrup.derived.registry import consumer, job
+from chirrup.model.classifiers import Waiting
+from chirrup.model.events.base import Entry
+from chirrup.model.ids import time_of
+from chirrup.moderation.subjects import subjects_in
+from chirrup.store import classifiers as store
+
+
+@consumer("classifiers", rest_seconds=0.5, batch=4000)
+async def queue_for_scoring(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
+    if not any(each.is_active for each in (await store.setups(core.db)).values()):
+        return None
+    lanes, queued_id = core.db.partitions, entries[-1].id
+    waiting = [
+        Waiting(account_id, post_id, time_of(post_id or account_id) % lanes, 0, queued_id)
+        for account_id, post_id in subjects_in(entries)
+    ]
+    return partial(store.enqueue, waiting=waiting) if waiting else None
+
+
+@job(every_seconds=1, everywhere=True)
+async def score_waiting(core: Core) -> None:
+    is_moving = True
+    while is_moving and await store.backlog(core.db, 1):
+        is_moving = any([await score_next(core, lane) for lane in range(core.db.partitions)])

@@ -1,0 +1,1 @@
+"""Models that score text and pictures: preparing, training and running them."""
