@@ -1,10 +1,72 @@
 """The upkeep of moderation."""
 
+from functools import partial
+
+from msgspec.structs import replace
+
+from chirrup.actions.moderation.cases import close_case, reach_of
 from chirrup.actions.moderation.moving import move_files
+from chirrup.actions.publishing import withdraw
+from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.derived.registry import job
+from chirrup.model import clock
+from chirrup.model.accounts import Role
+from chirrup.model.cases import SERVER, Case, Outcome, priority_of
+from chirrup.model.posts import Post
+from chirrup.store import counts, posts
+from chirrup.store.moderation import cases as store
+
+REMOVED_POSTS_KEPT = 90 * clock.DAY
+_TENDED = slice(0, 1000)
+_AT_ONCE = 50
 
 
 @job(every_seconds=1)
 async def move_withheld_files(core: Core) -> None:
     await move_files(core)
+
+
+@job(every_seconds=30)
+async def tend_queue(core: Core) -> None:
+    """A post rises as it spreads. One that was deleted leaves, unless somebody reported it."""
+    db = core.db
+    waiting = [case for case in await store.queue(db, Role.ADMIN, _TENDED) if case.post_id]
+    if not waiting:
+        return
+    found = {post.id: post for post in await posts.by_ids(db, [case.post_id for case in waiting])}
+    counted = await counts.of(db, [*found, *{case.account_id for case in waiting}])
+    gone = [case for case in waiting if case.post_id not in found]
+    reported = {flag.case_id for flag in await store.flags_of(db, gone) if flag.report_id}
+    for case in waiting:
+        post = found.get(case.post_id)
+        if reach_of(post, counted) != case.reach if post else case.id not in reported:
+            await core.write(0, partial(_tend, case, post, counted))
+
+
+async def _tend(seen: Case, post: Post | None, counted: counts.Counts, tx: Transaction) -> None:
+    await tx.lock(seen.account_id, seen.post_id)
+    case = await store.by_id(tx, seen.id)
+    if case is None or case != seen:
+        return
+    if post:
+        case.reach = reach_of(post, counted)
+        case.priority = priority_of(case.severity, case.reach)
+        await store.save(tx, case)
+    else:
+        await close_case(tx, case, None, Outcome.GONE, SERVER)
+
+
+@job(every_seconds=3600)
+async def erase_removed_posts(core: Core) -> None:
+    before = clock.now() - REMOVED_POSTS_KEPT
+
+    async def work(tx: Transaction) -> None:
+        for seen in due:
+            await tx.lock(seen.account_id, seen.post_id)
+            if await store.by_id(tx, seen.id) == seen:
+                await withdraw(tx, [seen.post_id])
+                await store.save(tx, replace(seen, outcome=Outcome.GONE))
+
+    while due := await store.removed_before(core.db, before, _AT_ONCE):
+        await core.write(0, work)

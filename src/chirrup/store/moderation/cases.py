@@ -87,14 +87,15 @@ async def held_posts(db: Reader, account_id: int, limit: int) -> list[int]:
     )
 
 
-async def removed_before(db: Reader, time: int, limit: int) -> list[int]:
+async def removed_before(db: Reader, time: int, limit: int) -> list[Case]:
     """The cases of posts that were removed by then, and for which no appeal is waiting."""
-    return await db.column(
-        f"""SELECT id FROM cases WHERE outcome = {Outcome.REMOVED} AND decided_at < $1
+    rows = await db.fetch(
+        f"""{CASES.select} WHERE outcome = {Outcome.REMOVED} AND decided_at < $1
         AND NOT EXISTS (SELECT 1 FROM strikes WHERE id = strike_id AND appeal = 1) LIMIT $2""",
         time,
         limit,
     )
+    return CASES.read(rows)
 
 
 async def move_all_of(tx: Transaction, account_id: int, before: Outcome, after: Outcome) -> None:
