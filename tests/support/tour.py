@@ -15,6 +15,7 @@ from tests.support.login import PASSWORD
 from tests.support.media import picture, send, upload
 from tests.support.server import Person, ids
 from tests.support.streams import EventStream
+from tests.support.tour_cases import visit_cases
 from tests.support.trends import all_like, all_post, rank
 
 POLL = {"options": ["yes :wave:", "no"], "expires_in": 3600}
@@ -46,6 +47,7 @@ class Tour:
         await self._streams()
         await visit_transfers(self.alice)
         await self._look_around()
+        await visit_cases(self.server, self.alice)
         return self
 
     async def _media(self):
