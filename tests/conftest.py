@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import HealthCheck, settings
 
 from bench.services.topologies import TOPOLOGIES
@@ -61,6 +62,14 @@ async def start_server(new_store):
 @pytest.fixture
 async def server(start_server):
     return await start_server()
+
+
+@pytest.fixture
+def cheap_hashes(monkeypatch):
+    """For tests that try many passwords."""
+    hasher = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+    monkeypatch.setattr("chirrup.actions.passwords._HASHER", hasher)
+    monkeypatch.setattr("chirrup.actions.passwords._decoy_hash", lambda: hasher.hash("decoy"))
 
 
 @pytest.fixture

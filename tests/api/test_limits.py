@@ -95,7 +95,7 @@ async def test_a_forwarded_address_counts_only_from_a_proxy(start_server, proxie
     ],
 )
 def test_the_sender_is_the_nearest_hop_that_is_no_proxy(peer, forwarded, expected):
-    assert addresses.sender(peer, forwarded, "10.0.0.0/8") == expected
+    assert addresses.sender(addresses.origin(peer, forwarded, "10.0.0.0/8")) == expected
 
 
 def test_a_mistyped_proxy_is_refused_at_the_start(tmp_path, monkeypatch):

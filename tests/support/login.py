@@ -2,6 +2,9 @@
 
 from html.parser import HTMLParser
 
+from tests.support.mail import totp
+from tests.support.server import Person
+
 PASSWORD = "correct horse"
 CALLBACK = "mastodon://joinmastodon.org/oauth"
 OUT_OF_BAND = "urn:ietf:wg:oauth:2.0:oob"
@@ -38,3 +41,21 @@ async def register(server, scopes=APP_SCOPES, name="Tusk"):
         "apps", client_name=name, redirect_uris=[CALLBACK, OUT_OF_BAND], scopes=scopes
     )
     return {key: app[key] for key in ("client_id", "client_secret")}
+
+
+async def sign_up(server, name, email, **more):
+    """Through an app. Returns the response, and the new person if there is one."""
+    grant = {"grant_type": "client_credentials", "scope": APP_SCOPES} | await register(server)
+    token = await server.anonymous.do("/oauth/token", **grant)
+    fields = {"username": name, "email": email, "password": PASSWORD, "agreement": True} | more
+    response = await Person(server, None, None, token["access_token"]).call(
+        "POST", "accounts", **fields
+    )
+    return response, Person(server, None, name, response.json().get("access_token"))
+
+
+async def switch_on_totp(person):
+    """Returns the secret and the recovery codes. The current code is used up."""
+    secret = (await person.do("chirrup/account/totp", password=PASSWORD))["secret"]
+    answer = await person.do("chirrup/account/totp/confirm", password=PASSWORD, code=totp(secret))
+    return secret, answer["recovery_codes"]

@@ -1,22 +1,25 @@
 """Making and approving accounts."""
 
-import re
-
+from chirrup.actions import mail
 from chirrup.actions.oauth import revoke_tokens_of
-from chirrup.actions.passwords import hash_password
+from chirrup.actions.passwords import check_password, hash_password
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account, Role, Standing, check_username
+from chirrup.model.addresses import sender
 from chirrup.model.errors import Forbidden, Invalid
 from chirrup.model.events.accounts import SignedUp
+from chirrup.model.mail import checked_email
+from chirrup.model.security import Purpose
 from chirrup.model.sign_up_blocks import BlockKind, values_matching
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.moderation.invitations import usable_invitation
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import accounts as store
+from chirrup.store import erasures
 from chirrup.store.moderation import invitations, members, sign_up_blocks
 
-_EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,255}")
+_NAME_TAKEN = "Username has already been taken"
 _MAX_REASON = 420
 _BAD_INVITATION = "This invitation has expired, has been used up, or never existed"
 
@@ -38,16 +41,36 @@ async def sign_up(
         raise Forbidden("This server is not accepting new accounts")
     if len(reason) > _MAX_REASON:
         raise Invalid(f"Reason is longer than {_MAX_REASON} characters")
+    email = checked_email(email)
+    is_doubted = await check_sign_up_blocks(core, email, address)
+    must_wait = is_doubted or (registrations == "approval" and not invitation)
+    must_confirm = bool(core.settings.smtp_url)
+    if must_confirm:
+        check_username(username)  # a slip in the form is not a request for e-mail
+        check_password(password)
+        if await store.by_name(core.db, username):
+            raise Invalid(_NAME_TAKEN)
+        await mail.allow_link(core, Purpose.CONFIRM, email, sender(address or ""))
+    return await create_account(
+        core,
+        username,
+        email,
+        password,
+        standing=Standing.PENDING if must_wait else Standing.ACTIVE,
+        reason=reason,
+        invitation=invitation,
+        must_confirm=must_confirm,
+    )
+
+
+async def check_sign_up_blocks(core: Core, email: str, address: str | None = None) -> bool:
+    """Whether a block asks for approval."""
     blocks = await sign_up_blocks.in_force(core.db, values_matching(email, address))
     for block in blocks:
         if not block.only_asks_approval:
             source = "network" if block.kind == BlockKind.NETWORK else "e-mail address"
             raise Invalid(f"This server does not accept sign-ups from your {source}")
-    must_wait = blocks or (registrations == "approval" and not invitation)
-    standing = Standing.PENDING if must_wait else Standing.ACTIVE
-    return await create_account(
-        core, username, email, password, standing=standing, reason=reason, invitation=invitation
-    )
+    return bool(blocks)
 
 
 async def create_account(
@@ -60,19 +83,19 @@ async def create_account(
     standing: Standing = Standing.ACTIVE,
     reason: str = "",
     invitation: str = "",
+    must_confirm: bool = False,
 ) -> int:
+    """An address that must be confirmed may be anyone's, so that a sign-up reveals nothing."""
     check_username(username)
-    if email is not None:
-        email = email.strip().lower()
-        if not (_EMAIL.fullmatch(email) and email.isprintable()):
-            raise Invalid("E-mail address is invalid")
+    email = None if email is None else checked_email(email)
+    first_standing, own_email = (Standing.UNCONFIRMED, None) if must_confirm else (standing, email)
     password_hash = None if password is None else await hash_password(password)
 
     async def work(tx: Transaction) -> int:
         id = tx.new_id()
-        if not await store.ACCOUNTS.insert(tx, Account(id, username, standing, role)):
-            raise Invalid("Username has already been taken")
-        if not await store.add_credentials(tx, id, email, password_hash, reason):
+        if not await store.ACCOUNTS.insert(tx, Account(id, username, first_standing, role)):
+            raise Invalid(_NAME_TAKEN)
+        if not await store.add_credentials(tx, id, own_email, password_hash, reason):
             raise Invalid("E-mail address has already been taken")
         if invitation:
             if not (
@@ -81,21 +104,21 @@ async def create_account(
                 raise Forbidden(_BAD_INVITATION)
             await members.note_inviter(tx, id, inviter_id)
         expire_account(tx, id)
-        tx.emit(SignedUp(id))
+        if email and must_confirm:
+            await mail.ask_to_confirm(tx, id, email, standing)
+        else:
+            tx.emit(SignedUp(id))
         return id
 
     return await core.write(0, work)
 
 
-async def set_password(core: Core, account_id: int, password: str) -> None:
-    """Whoever had the old password may have made tokens with it, so those end too."""
-    password_hash = await hash_password(password)
-
-    async def work(tx: Transaction) -> None:
-        await store.set_password_hash(tx, account_id, password_hash)
-        await revoke_tokens_of(tx, account_id)
-
-    await core.write(account_id, work)
+async def forget_sign_up(tx: Transaction, account_id: int) -> None:
+    """Of an account that was never let in, nothing stays: not even its name."""
+    await revoke_tokens_of(tx, account_id)
+    await erasures.delete_plain_rows(tx, account_id)
+    await members.forget(tx, account_id)
+    expire_account(tx, account_id)
 
 
 def expire_account(tx: Transaction, account_id: int) -> None:

@@ -14,6 +14,7 @@ from chirrup.model.ids import time_of
 from chirrup.model.oauth import App, Grant, Token, digest, expand_scopes, new_secret, parse_scopes
 from chirrup.reads.oauth import BEARERS
 from chirrup.store import oauth as store
+from chirrup.store.logins import drop_ended_places
 
 CODE_LIFETIME = 10 * clock.MINUTE
 _MAX_APP_NAME = 60
@@ -83,14 +84,16 @@ def scopes_for(app: App, requested: str | None) -> tuple[str, ...]:
 async def issue_token(
     core: Core, account_id: int | None, app_id: int | None, scopes: tuple[str, ...]
 ) -> tuple[str, Token]:
+    return await core.write(account_id or 0, lambda tx: _add_token(tx, account_id, app_id, scopes))
+
+
+async def _add_token(
+    tx: Transaction, account_id: int | None, app_id: int | None, scopes: tuple[str, ...]
+) -> tuple[str, Token]:
     secret = new_secret()
-
-    async def work(tx: Transaction) -> Token:
-        token = Token(digest(secret), tx.new_id(), account_id, app_id, scopes)
-        await store.TOKENS.insert(tx, token)
-        return token
-
-    return secret, await core.write(account_id or 0, work)
+    token = Token(digest(secret), tx.new_id(), account_id, app_id, scopes)
+    await store.TOKENS.insert(tx, token)
+    return secret, token
 
 
 async def revoke_token(core: Core, app: App, secret: str) -> None:
@@ -108,9 +111,11 @@ async def revoke_token(core: Core, app: App, secret: str) -> None:
     await core.write(0, work)
 
 
-async def revoke_tokens_of(tx: Transaction, account_id: int) -> None:
-    for token_digest in await store.delete_tokens_of(tx, account_id):
+async def revoke_tokens_of(tx: Transaction, account_id: int, keep: str = "") -> None:
+    """All but the one whose digest is `keep`."""
+    for token_digest in await store.delete_tokens_of(tx, account_id, keep):
         note_revoked(tx, token_digest)
+    await drop_ended_places(tx, account_id)
 
 
 def note_revoked(tx: Transaction, token_digest: str) -> None:
@@ -141,15 +146,22 @@ async def issue_code(
 async def exchange_code(
     core: Core, app: App, code: str, redirect_uri: str | None, verifier: str | None
 ) -> tuple[str, Token]:
-    """Any attempt uses the code up."""
-    grant = await core.write(0, lambda tx: store.take_grant(tx, digest(code)))
-    if not grant or grant.app_id != app.id or clock.now() > time_of(grant.id) + CODE_LIFETIME:
-        raise OAuthRefusal("invalid_grant", "The authorization code is unknown, used or expired")
-    if redirect_uri != grant.redirect_uri:
-        raise OAuthRefusal("invalid_grant", "The redirect_uri is not the one that was authorized")
-    if grant.challenge != (_challenge_of(verifier) if verifier else None):
-        raise OAuthRefusal("invalid_grant", "The code_verifier does not match the code_challenge")
-    return await issue_token(core, grant.account_id, app.id, grant.scopes)
+    """Any attempt uses the code up. In one transaction, so that no revocation falls in between."""
+
+    async def work(tx: Transaction) -> tuple[str, Token] | str:
+        grant = await store.take_grant(tx, digest(code))
+        if not grant or grant.app_id != app.id or clock.now() > time_of(grant.id) + CODE_LIFETIME:
+            return "The authorization code is unknown, used or expired"
+        if redirect_uri != grant.redirect_uri:
+            return "The redirect_uri is not the one that was authorized"
+        if grant.challenge != (_challenge_of(verifier) if verifier else None):
+            return "The code_verifier does not match the code_challenge"
+        return await _add_token(tx, grant.account_id, app.id, grant.scopes)
+
+    issued = await core.write(0, work)
+    if isinstance(issued, str):
+        raise OAuthRefusal("invalid_grant", issued)
+    return issued
 
 
 def _challenge_of(verifier: str) -> str:

@@ -84,7 +84,7 @@ def _new_gate(core: Core, table: Buckets, tighter: Limit | None) -> Gate:
     def admit(request: Request, response: Response | None, bearer: Bearer | None) -> None:
         # Anyone can make an app's own token, so that counts as no token.
         if bearer is None or bearer.account_id is None or by_address:
-            key, bearer = sender_of(core, request), None
+            key, bearer = _whence(core, request)[1], None
         else:
             key = bearer.digest
         bucket, left, full_at = take(remembered.get(key) or remember(key, bearer))
@@ -98,19 +98,28 @@ def _new_gate(core: Core, table: Buckets, tighter: Limit | None) -> Gate:
     return admit
 
 
+def address_of(core: Core, request: Request) -> str:
+    return _whence(core, request)[0]
+
+
 def sender_of(core: Core, request: Request) -> str:
-    """The address that a request counts against."""
+    """The address, or for IPv6 the network, that a request counts against."""
+    return _whence(core, request)[1]
+
+
+def _whence(core: Core, request: Request) -> tuple[str, str]:
     peer = request.scope.get("client") or ("",)
     forwarded = request._asgi_headers.get(b"x-forwarded-for", b"")  # a tenth of `get_header`'s cost
-    return _sender(peer[0], forwarded[-_LONGEST_FORWARDED:], core.settings.trusted_proxies)
+    return _resolve(peer[0], forwarded[-_LONGEST_FORWARDED:], core.settings.trusted_proxies)
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _sender(peer: str, forwarded_for: bytes, proxies: str) -> str:
+def _resolve(peer: str, forwarded_for: bytes, proxies: str) -> tuple[str, str]:
     address = addresses.parse_address(peer)
     if forwarded_for and not proxies and address and address.is_private:
         _advise_once()
-    return addresses.sender(peer, forwarded_for.decode("latin-1"), proxies)
+    origin = addresses.origin(peer, forwarded_for.decode("latin-1"), proxies)
+    return origin, addresses.sender(origin)
 
 
 @cache

@@ -22,6 +22,7 @@ class Standing(IntEnum):
     PENDING = 1  # signed up, not yet approved
     SUSPENDED = 2
     DELETED = 3  # the row stays, emptied, so that nobody else takes the name
+    UNCONFIRMED = 4  # signed up, and has yet to follow the link that was mailed
 
 
 class Role(IntEnum):

@@ -8,6 +8,7 @@ from chirrup.model.errors import Invalid
 Address = IPv4Address | IPv6Address
 
 _MOST_HOPS = 16
+_UNKNOWN = "unknown"
 
 
 @cache
@@ -39,19 +40,21 @@ def is_proxy(address: Address, proxies: str) -> bool:
     return any(address in network for network in parse_proxies(proxies))
 
 
-def sender(peer: str, forwarded_for: str, proxies: str) -> str:
-    """The nearest hop that is not a trusted proxy: all before it is that hop's own claim.
-
-    An IPv6 address stands for its /64, as one subscriber has at least that many.
-    """
+def origin(peer: str, forwarded_for: str, proxies: str) -> str:
+    """The nearest hop that is not a trusted proxy: all before it is that hop's own claim."""
     address = parse_address(peer)
     if address is None:
-        return "unknown"
+        return _UNKNOWN
     for hop in reversed(forwarded_for.split(",")[-_MOST_HOPS:]):
         if not is_proxy(address, proxies) or (earlier := parse_address(hop)) is None:
             break
         address = earlier
-    return str(address if address.version == 4 else ip_network((address, 64), strict=False))
+    return str(address)
+
+
+def sender(origin: str) -> str:
+    """An IPv6 address stands for its /64, as one subscriber has at least that many."""
+    return str(ip_network((origin, 64), strict=False)) if ":" in origin else origin
 
 
 def neighbourhood(sender: str) -> str:

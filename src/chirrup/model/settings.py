@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from chirrup.model.addresses import parse_proxies
 from chirrup.model.errors import Invalid
+from chirrup.model.mail import is_email, parse_relay
 
 ENV_PREFIX = "CHIRRUP_"
 FILE_NAME = "chirrup.toml"
@@ -158,8 +159,13 @@ def load_settings(data: Path | None = None, default_url: str | None = None) -> S
         for field in msgspec.structs.fields(Settings)
         if field.name in given and field.name != "data"
     }
-    parse_proxies(values.get("trusted_proxies", ""))
-    return Settings(data=folder, **values)
+    settings = Settings(data=folder, **values)
+    parse_proxies(settings.trusted_proxies)
+    if settings.smtp_url:
+        parse_relay(settings.smtp_url)
+    if settings.mail_from and not is_email(settings.mail_from):
+        raise Invalid("CHIRRUP_MAIL_FROM must be a bare address, such as hello@example.social")
+    return settings
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -27,9 +27,10 @@ async def delete_token(tx: Transaction, digest: str) -> bool:
     return bool(await tx.execute("DELETE FROM tokens WHERE digest = $1", digest))
 
 
-async def delete_tokens_of(tx: Transaction, account_id: int) -> list[str]:
+async def delete_tokens_of(tx: Transaction, account_id: int, keep: str) -> list[str]:
     await tx.execute("DELETE FROM grants WHERE account_id = $1", account_id)
-    return await tx.column("DELETE FROM tokens WHERE account_id = $1 RETURNING digest", account_id)
+    sql = "DELETE FROM tokens WHERE account_id = $1 AND digest <> $2 RETURNING digest"
+    return await tx.column(sql, account_id, keep)
 
 
 async def take_grant(tx: Transaction, digest: str) -> Grant | None:

@@ -1,6 +1,6 @@
 """What staff do to accounts. A `staff_id` of `SERVER` is the command line."""
 
-from chirrup.actions.accounts import expire_account
+from chirrup.actions.accounts import expire_account, forget_sign_up
 from chirrup.actions.moderation.audit import audit
 from chirrup.actions.moderation.authority import (
     check_another_admin,
@@ -11,7 +11,6 @@ from chirrup.actions.moderation.authority import (
 from chirrup.actions.moderation.reports import settle_reports
 from chirrup.actions.moderation.restraints import RESTRAINTS, set_restraint
 from chirrup.actions.moderation.strikes import add_strike
-from chirrup.actions.oauth import revoke_tokens_of
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account, Role, Standing
@@ -19,9 +18,7 @@ from chirrup.model.cases import Outcome
 from chirrup.model.errors import Forbidden, Invalid, NotFound
 from chirrup.model.events.moderation import Approved
 from chirrup.model.strikes import MAX_REASON, VERBS, Action, checked_words
-from chirrup.store import erasures
 from chirrup.store.accounts import ACCOUNTS
-from chirrup.store.moderation import members as store
 from chirrup.store.moderation import reports
 
 
@@ -81,10 +78,7 @@ async def reject_sign_up(core: Core, staff_id: int, account_id: int) -> None:
 
     async def work(tx: Transaction) -> None:
         account = await _waiting(tx, staff_id, account_id)
-        await revoke_tokens_of(tx, account_id)
-        await erasures.delete_plain_rows(tx, account_id)
-        await store.forget(tx, account_id)
-        expire_account(tx, account_id)
+        await forget_sign_up(tx, account_id)
         await audit(tx, staff_id, "reject_sign_up", f"@{account.username}")
 
     await core.write(account_id, work)

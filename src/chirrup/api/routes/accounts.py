@@ -11,6 +11,7 @@ from chirrup.actions.profiles import update_profile
 from chirrup.actions.uploads import take
 from chirrup.api.call import Call
 from chirrup.api.files import File
+from chirrup.api.limits import address_of
 from chirrup.api.params import Id, Language, Params
 from chirrup.api.routes.oauth import token_entity
 from chirrup.api.routing import Access, route
@@ -83,7 +84,13 @@ async def create_account(call: Call, params: SignUp) -> Token:
     if not params.agreement:
         raise Invalid("The server's rules must be accepted: send agreement=true")
     id = await sign_up(
-        call.core, params.username, params.email, params.password, params.reason, params.invite_code
+        call.core,
+        params.username,
+        params.email,
+        params.password,
+        params.reason,
+        params.invite_code,
+        address_of(call.core, call.request),
     )
     return token_entity(*await issue_token(call.core, id, bearer.app_id, bearer.granted))
 

@@ -5,9 +5,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from chirrup.actions import oauth
+from chirrup.actions.logins import Proof, WrongLogin, check_login, unless_password_changes
 from chirrup.actions.oauth import OAuthRefusal
-from chirrup.actions.passwords import account_with_password
+from chirrup.actions.second_factor import WrongCode, has_second_factor, use_code
 from chirrup.api.call import Call
+from chirrup.api.limits import sender_of
 from chirrup.api.params import Params
 from chirrup.api.routing import Access, route
 from chirrup.model import clock
@@ -39,6 +41,7 @@ class TokenRequest(Client, frozen=True):
     code_verifier: str | None = None
     username: str = ""
     password: str = ""
+    otp: str = ""
 
 
 class Revocation(Client, frozen=True, kw_only=True):
@@ -85,12 +88,24 @@ async def create_token(call: Call, params: TokenRequest) -> entities.Token:
         )
         return token_entity(*issued)
     scopes = oauth.scopes_for(app, params.scope)
-    account_id = None
-    if params.grant_type == "password":
-        account_id = await account_with_password(core, params.username, params.password)
-        if account_id is None:
-            raise OAuthRefusal("invalid_grant", "The username or password is wrong")
-    return token_entity(*await oauth.issue_token(core, account_id, app.id, scopes))
+    if params.grant_type == "client_credentials":
+        return token_entity(*await oauth.issue_token(core, None, app.id, scopes))
+    try:
+        proof = await _log_in(call, params)
+        async with unless_password_changes(core, proof):
+            return token_entity(*await oauth.issue_token(core, proof.account_id, app.id, scopes))
+    except (WrongLogin, WrongCode) as error:
+        raise OAuthRefusal("invalid_grant", str(error)) from error
+
+
+async def _log_in(call: Call, params: TokenRequest) -> Proof:
+    core = call.core
+    proof = await check_login(core, params.username, params.password, sender_of(core, call.request))
+    if await has_second_factor(core, proof.account_id):
+        if not params.otp:
+            raise OAuthRefusal("invalid_grant", "This account has a second factor: send otp")
+        await use_code(core, proof.account_id, params.otp)
+    return proof
 
 
 @route("POST", "/oauth/revoke", access=Access.IGNORED)

@@ -62,20 +62,6 @@ def approve(name: str, data: Data = None) -> None:
     print(f"Approved @{name}")
 
 
-@accounts.command("password")
-def change_password(name: str, password: Password = None, data: Data = None) -> None:
-    """Give an account a new password."""
-    from chirrup.actions.accounts import set_password
-
-    chosen = password or random_password()
-
-    async def command(core: "Core") -> None:
-        await set_password(core, (await named(core, name)).id, chosen)
-
-    run(data, command)
-    print("Password changed" + ("" if password else f" to {chosen}"))
-
-
 @app.command()
 def token(
     names: Annotated[list[str], typer.Argument(metavar="NAME...")], data: Data = None
