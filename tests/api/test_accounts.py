@@ -127,6 +127,9 @@ async def test_posting_defaults_apply_unless_a_post_says_otherwise(server):
         ("private", True, "fr"),
         ("public", False, "de"),
     ]
+    assert (await ada.ok("PATCH", PROFILE, note="Hi"))["source"]["language"] == "fr"
+    await ada.request("PATCH", PROFILE, data={"source[language]": ""})
+    assert not (await ada.get("accounts/verify_credentials"))["source"]["language"]
 
 
 @pytest.mark.parametrize(

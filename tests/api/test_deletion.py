@@ -106,3 +106,17 @@ async def test_a_token_alone_cannot_delete_an_account(server):
 
     assert (await ada.call("POST", DELETE, password="a guess")).status_code == 403
     assert (await ada.get("accounts/verify_credentials"))["username"] == "ada"
+
+
+async def test_a_deleted_account_is_no_longer_mentioned(server):
+    ada = await server.person("ada", password=PASSWORD)
+    bob, cy = await server.people("bob cy")
+    status = await bob.post("@ada and @cy")
+    await server.settle()
+
+    await ada.do(DELETE, password=PASSWORD)
+    await server.run_jobs()
+
+    status = await cy.get(f"statuses/{status['id']}")
+    assert [mention["username"] for mention in status["mentions"]] == ["cy"]
+    assert status["content"].startswith("<p>@ada and <span")

@@ -21,7 +21,8 @@ from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 from chirrup.reads.announcements import BOARD
 from chirrup.reads.lists import LISTS
-from chirrup.store import accounts, media, transfers
+from chirrup.reads.posts import POSTS
+from chirrup.store import accounts, media, mentions, posts, transfers
 from chirrup.store import erasures as store
 
 _BATCH = 200
@@ -53,7 +54,7 @@ async def delete_account(core: Core, account_id: int, staff_id: int | None = Non
 async def erase_rows(core: Core, account_id: int) -> bool:
     """Removes what a deleted account left. False if there was nothing."""
     found_any = False
-    for step in (_erase_posts, _erase_relations, _erase_reactions):
+    for step in (_erase_posts, _erase_relations, _erase_mentions, _erase_reactions):
         while await core.write(account_id, partial(step, account_id=account_id)):
             found_any = True
     return found_any
@@ -89,6 +90,17 @@ async def _erase_relations(tx: Transaction, account_id: int) -> bool:
     for owner_id, kind, target_id in links:
         await untie(tx, owner_id, Tie(kind), target_id)
     return bool(links)
+
+
+async def _erase_mentions(tx: Transaction, account_id: int) -> bool:
+    """What others typed stays, as plain text."""
+    ids = await mentions.take_some(tx, account_id, _BATCH)
+    await tx.lock(*ids)
+    for post in await posts.by_ids(tx, ids):
+        post.mentions = tuple(each for each in post.mentions if each[0] != account_id)
+        await posts.POSTS.update(tx, post, ["mentions"])
+        tx.expire(POSTS, post.id)
+    return bool(ids)
 
 
 async def _erase_reactions(tx: Transaction, account_id: int) -> bool:

@@ -15,9 +15,11 @@ P = TypeVar("P", bound="Params")
 _Loosen = Callable[[Any], Any]
 
 _FALSE = frozenset(("0", "f", "false", "off"))
+_LANGUAGE = "[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}"
 
 Id = Annotated[int, Meta(ge=0, le=MAX_ID, extra_json_schema={"type": ["string", "integer"]})]
-Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}\Z")]
+Language = Annotated[str, Meta(pattern=rf"^{_LANGUAGE}\Z")]
+LanguageOrBlank = Annotated[str, Meta(pattern=rf"^({_LANGUAGE})?\Z", extra={"blank": ""})]
 Seconds = Annotated[int, Meta(ge=0, le=2**31)]
 
 

@@ -7,12 +7,11 @@ from msgspec import Meta
 from chirrup.actions.accounts import sign_up
 from chirrup.actions.attachments import ProfilePicture, set_profile_pictures
 from chirrup.actions.oauth import issue_token
-from chirrup.actions.profiles import update_profile
-from chirrup.actions.uploads import take
+from chirrup.actions.profile_forms import save_profile
 from chirrup.api.call import Call
 from chirrup.api.files import File
 from chirrup.api.limits import address_of
-from chirrup.api.params import Id, Language, Params
+from chirrup.api.params import Id, LanguageOrBlank, Params
 from chirrup.api.routes.oauth import token_entity
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.accounts import Account, CredentialAccount
@@ -58,7 +57,7 @@ class ProfileField(Params, frozen=True):
 class PostingDefaults(Params, frozen=True):
     privacy: VisibilityName | None = None
     sensitive: bool | None = None
-    language: Language | None = None
+    language: LanguageOrBlank | None = None
     quote_policy: QuoteAudienceName | None = None
 
 
@@ -104,10 +103,8 @@ async def verify_credentials(call: Call) -> CredentialAccount:
 async def update_credentials(call: Call, params: ProfileChanges) -> CredentialAccount:
     core, id = call.core, call.viewer.id
     files: dict[ProfilePicture, File | None] = {"avatar": params.avatar, "header": params.header}
-    # First, so that a bad picture leaves the profile as it was.
-    pictures = {name: await take(core, id, file, name) for name, file in files.items() if file}
-    await update_profile(core, id, _changes(params))
-    await set_profile_pictures(core, id, pictures)
+    given = {name: file for name, file in files.items() if file}
+    await save_profile(core, id, _changes(params), given)
     return await own_account(core, id)
 
 
@@ -147,9 +144,6 @@ def _changes(params: ProfileChanges) -> dict[str, Any]:
         "default_language": source.language,
         "default_quote_policy": source.quote_policy and Audience[source.quote_policy.upper()],
     }
-    if params.note:
-        changes["note"] = params.note.replace("\r\n", "\n")  # as forms send line breaks
     if params.fields_attributes is not None:
-        fields = [(field.name.strip(), field.value.strip()) for field in params.fields_attributes]
-        changes["fields"] = tuple(field for field in fields if any(field))
+        changes["fields"] = [(field.name, field.value) for field in params.fields_attributes]
     return {name: value for name, value in changes.items() if value is not None}
