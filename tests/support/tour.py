@@ -10,6 +10,7 @@ from chirrup.model.accounts import Role
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES, OUT_OF_BAND
 from chirrup.model.site import DocumentKind
 from tests.support.archives import visit_transfers
+from tests.support.content_rules import tour_content_rules
 from tests.support.images import PIXEL_GIF
 from tests.support.login import PASSWORD
 from tests.support.media import picture, send, upload
@@ -46,6 +47,7 @@ class Tour:
         await self._notification_requests()
         await self._streams()
         await visit_transfers(self.alice)
+        await tour_content_rules(self.alice)
         await self._look_around()
         await visit_cases(self.server, self.alice)
         return self

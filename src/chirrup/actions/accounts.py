@@ -13,6 +13,7 @@ from chirrup.model.mail import checked_email
 from chirrup.model.security import Purpose
 from chirrup.model.sign_up_blocks import BlockKind, values_matching
 from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.content_rules import check_profile
 from chirrup.reads.moderation.invitations import usable_invitation
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import accounts as store
@@ -43,7 +44,8 @@ async def sign_up(
         raise Invalid(f"Reason is longer than {_MAX_REASON} characters")
     email = checked_email(email)
     is_doubted = await check_sign_up_blocks(core, email, address)
-    must_wait = is_doubted or (registrations == "approval" and not invitation)
+    breaches = await check_profile(core, "This username", [username])
+    must_wait = is_doubted or breaches or (registrations == "approval" and not invitation)
     must_confirm = bool(core.settings.smtp_url)
     if must_confirm:
         check_username(username)  # a slip in the form is not a request for e-mail

@@ -6,6 +6,7 @@ from chirrup.actions import conversations
 from chirrup.actions.attachments import hold_edited
 from chirrup.actions.cards import ask_for_card, drop_card, previewed_link
 from chirrup.actions.composing import write_content
+from chirrup.actions.enforcing import enforce
 from chirrup.actions.polls import replace_poll
 from chirrup.actions.posts import check_author
 from chirrup.actions.publishing import count_on_post
@@ -19,6 +20,7 @@ from chirrup.model.events.posts import Edited
 from chirrup.model.posts import Audience, Post, PostView, Revision, Visibility
 from chirrup.model.text import find_entities, tags_in
 from chirrup.model.viewer import Viewer
+from chirrup.reads.content_rules import check_post
 from chirrup.reads.posts import POSTS
 from chirrup.store import posts as store
 from chirrup.store import revisions
@@ -44,6 +46,7 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
     edited = msgspec.structs.replace(post)
     edited.poll = draft.poll.opened(keeping_end_of=post.poll) if draft.poll else None
     tags = await write_content(core, edited, draft)
+    breaches = await check_post(core, edited)
 
     async def work(tx: Transaction) -> None:
         before = await _locked(tx, post.id)
@@ -71,6 +74,7 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
         tx.expire(POSTS, post.id)
         added = tuple(mention[0] for mention in edited.mentions if mention not in before.mentions)
         tx.emit(Edited(post.id, post.account_id, added))
+        await enforce(tx, post.id, breaches)
 
     await core.write(viewer.id, work)
     await set_policies(core, viewer, post, draft.reply_policy, draft.quote_policy)

@@ -2,7 +2,8 @@
 
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.publishing import is_celebrity, publish, withdraw
+from chirrup.actions.enforcing import publish_checked
+from chirrup.actions.publishing import is_celebrity, withdraw
 from chirrup.actions.uploads import REDRAFT_SPAN
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -13,6 +14,7 @@ from chirrup.model.ids import first_id_at
 from chirrup.model.oauth import digest
 from chirrup.model.posts import Post
 from chirrup.model.viewer import Viewer
+from chirrup.reads.content_rules import check_post
 from chirrup.reads.posts import POSTS
 from chirrup.store import media
 from chirrup.store import posts as store
@@ -26,6 +28,7 @@ async def create_post(
     """Returns the post's id. A key that was used within the hour returns that post's."""
     try:
         post, tags, author = await compose(core, viewer, draft)
+        breaches = await check_post(core, post)
     except Refusal:
         if earlier_id := await earlier_use_of_key(core, viewer.id, idempotency_key):
             return earlier_id
@@ -37,7 +40,7 @@ async def create_post(
             first_id = await first_use_of_key(tx, viewer.id, idempotency_key, post.id)
             if first_id != post.id:
                 return first_id
-        await publish(tx, post, tags, pulled=is_celebrity(core, author))
+        await publish_checked(tx, post, tags, breaches, pulled=is_celebrity(core, author))
         await ask_for_card(tx, core.settings, post)
         return post.id
 

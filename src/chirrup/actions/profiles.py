@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from chirrup.actions.enforcing import report_profile
 from chirrup.actions.follows import accept_waiting
 from chirrup.actions.mentions import resolve_mentions
 from chirrup.backends.database import Transaction
@@ -13,7 +14,9 @@ from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.events.accounts import ProfileChanged
 from chirrup.model.lengths import check_length, check_size
 from chirrup.model.text import Entity, count_characters, find_entities, post_length
+from chirrup.moderation.subjects import profile_texts
 from chirrup.reads.accounts import ACCOUNTS, active_account
+from chirrup.reads.content_rules import check_profile
 from chirrup.store import accounts as store
 from chirrup.store import names
 
@@ -22,8 +25,12 @@ async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -
     """`changes` names fields of `Account`. The others stay, even if edited at the same time."""
     if not changes:
         return
-    wanted = msgspec.structs.replace(await active_account(core, account_id), **changes)
+    before = await active_account(core, account_id)
+    wanted = msgspec.structs.replace(before, **changes)
     _check(wanted)
+    # A new rule must not keep someone from, say, locking their account.
+    new_texts = [text for text in profile_texts(wanted) if text not in profile_texts(before)]
+    breaches = await check_profile(core, "This profile", new_texts)
     resolved = await resolve_mentions(core, _entities(wanted))
 
     async def work(tx: Transaction) -> None:
@@ -41,6 +48,7 @@ async def update_profile(core: Core, account_id: int, changes: dict[str, Any]) -
             await names.index(tx, [account])
         tx.expire(ACCOUNTS, account_id)
         tx.emit(ProfileChanged(account_id))
+        await report_profile(tx, account_id, breaches)
 
     await core.write(account_id, work)
     if changes.get("locked") is False:

@@ -3,8 +3,9 @@
 from chirrup.actions.attachments import hold
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
+from chirrup.actions.enforcing import publish_checked
 from chirrup.actions.posts import earlier_use_of_key, first_use_of_key
-from chirrup.actions.publishing import is_celebrity, publish
+from chirrup.actions.publishing import is_celebrity
 from chirrup.actions.uploads import REDRAFT_SPAN
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -12,6 +13,7 @@ from chirrup.model import clock
 from chirrup.model.drafts import Draft, ScheduledPost
 from chirrup.model.errors import Invalid, NotFound, Refusal, Unavailable
 from chirrup.model.viewer import Viewer
+from chirrup.reads.content_rules import check_post
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import media
 from chirrup.store import scheduled as store
@@ -29,6 +31,7 @@ async def schedule_post(
         return earlier_id
     _check_time(due_at)
     post, _, _ = await compose(core, viewer, draft)
+    await check_post(core, post)
     draft.visibility = post.visibility  # a default that changes later must not widen it
     draft.media_ids = post.media_ids
 
@@ -66,6 +69,7 @@ async def post_scheduled(core: Core, scheduled: ScheduledPost) -> None:
     viewer = await core.load_one(VIEWERS, scheduled.account_id)
     try:
         post, tags, author = await compose(core, viewer or Viewer(0), scheduled.draft)
+        breaches = await check_post(core, post)
     except Unavailable:
         raise
     except Refusal as refusal:
@@ -77,7 +81,7 @@ async def post_scheduled(core: Core, scheduled: ScheduledPost) -> None:
     async def work(tx: Transaction) -> None:
         if await _take(tx, scheduled):
             post.id = tx.new_id()
-            await publish(tx, post, tags, pulled=is_celebrity(core, author))
+            await publish_checked(tx, post, tags, breaches, pulled=is_celebrity(core, author))
             await ask_for_card(tx, core.settings, post)
 
     return await core.write_posts(scheduled.account_id, work)

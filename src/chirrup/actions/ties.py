@@ -31,7 +31,7 @@ async def untie(tx: Transaction, account_id: int, kind: Tie, target_id: int) -> 
     relation = await store.delete(tx, account_id, kind, target_id)
     if relation:
         _note_change(tx, relation, -1)
-        tx.emit(Unrelated(kind, account_id, target_id))
+        tx.emit(Unrelated(kind, account_id, target_id, relation.id))
         if kind == Tie.FOLLOW:
             await leave_lists(tx, account_id, target_id)
             await untie(tx, account_id, Tie.ENDORSE, target_id)

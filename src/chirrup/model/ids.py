@@ -19,6 +19,10 @@ def time_of(id: int) -> int:
     return id >> _TIME_SHIFT
 
 
+def is_imported(id: int) -> bool:
+    return id >> _WORKER_SHIFT & IMPORT_WORKER == IMPORT_WORKER
+
+
 def parse_id(text: str) -> int | None:
     """The id that `text` spells, or None if no record could have it."""
     if text.isascii() and text.isdigit() and len(text) <= 19 and (id := int(text)) <= MAX_ID:

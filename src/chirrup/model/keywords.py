@@ -15,6 +15,8 @@ Term = tuple[str, bool]  # a folded keyword, and whether only the whole word cou
 # These scripts put no spaces between words, so a word may begin or end at any of their letters.
 _UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[\w--[{_UNSPACED}\u200d]]+", regex.V1)
+UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+_WORD_OR_LETTER = regex.compile(f"{_WORD.pattern}|{UNSPACED_LETTER.pattern}", regex.V1)
 _SPACE_FOR_ASCII_SIGNS = bytes(
     byte if byte > 127 or _WORD.match(chr(byte)) else ord(" ") for byte in range(256)
 )
@@ -27,6 +29,13 @@ def fold(text: str) -> str:
         text = text.replace("\ufe0e", "").replace("\ufe0f", "").replace("’", "'")
         text = unicodedata.normalize("NFKC", text)
     return " ".join(text.casefold().split())
+
+
+def words_in_order(text: str) -> list[str]:
+    """In a script without spaces, each letter counts as one."""
+    if text.isascii():
+        return text.encode().translate(_SPACE_FOR_ASCII_SIGNS).decode().split()
+    return _WORD_OR_LETTER.findall(text)
 
 
 class Matcher:
@@ -87,11 +96,11 @@ def _any_of(keywords: Iterable[str]) -> re.Pattern[str]:
 def _stands_alone(keyword: str, text: str) -> bool:
     start = text.find(keyword)
     while start >= 0:
-        if not (_is_inside_word(text, start) or _is_inside_word(text, start + len(keyword))):
+        if not (is_inside_word(text, start) or is_inside_word(text, start + len(keyword))):
             return True
         start = text.find(keyword, start + 1)
     return False
 
 
-def _is_inside_word(text: str, position: int) -> bool:
+def is_inside_word(text: str, position: int) -> bool:
     return 0 < position < len(text) and bool(_WORD.fullmatch(text, position - 1, position + 1))

@@ -72,6 +72,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     members_invite: Annotated[
         bool, Meta(description="Whether every member may invite people, as staff always may.")
     ] = False
+    spam_signals: Annotated[
+        bool, Meta(description="Send floods, bursts and follow churn to review.")
+    ] = True
     max_characters: Annotated[
         int, Meta(ge=140, le=63_206, description="The longest post, content warning included.")
     ] = 500

@@ -17,7 +17,7 @@ def links_in(text: str) -> dict[int, str]:
         if entity.kind is Kind.LINK and (parts := _PARTS.match(entity.value)):
             origin, path, query = parts.groups()
             url = origin.lower() + (path or "/")
-            if kept := [pair for pair in query.split("&") if pair and not _is_tracking(pair)]:
+            if kept := [pair for pair in query.split("&") if pair and not is_tracking(pair)]:
                 url += "?" + "&".join(kept)
             links[_id_of(url)] = url
             if len(links) == _MOST_OF_A_POST:
@@ -29,7 +29,7 @@ def link_id(address: str) -> int | None:
     return next(iter(links_in(address)), None)
 
 
-def _is_tracking(pair: str) -> bool:
+def is_tracking(pair: str) -> bool:
     return pair.startswith(_TRACKING)
 
 

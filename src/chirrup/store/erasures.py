@@ -18,6 +18,7 @@ PLAIN_TABLES = (
     "feed_weights",
     "filters",
     "flags",
+    "flood_sightings",
     "idempotency_keys",
     "invitations",
     "list_members",
@@ -35,6 +36,7 @@ PLAIN_TABLES = (
     "second_factors",
     "unconfirmed_emails",
     "strikes",
+    "signal_tallies",
     "undone",
 )
 

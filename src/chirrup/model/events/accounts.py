@@ -48,6 +48,7 @@ class Unrelated(Event):
     kind: Tie
     account_id: int
     target_id: int
+    relation_id: int = 0  # tells when it began
 
 
 class FiltersChanged(Event):

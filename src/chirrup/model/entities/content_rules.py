@@ -1,0 +1,33 @@
+"""Admins' rules for content."""
+
+from msgspec import Struct
+
+from chirrup.model.content_rules import RuleAction, RuleKind
+from chirrup.model.entities.statuses import Status
+
+
+class AdminContentRule(Struct):
+    id: str
+    kind: RuleKind
+    value: str
+    action: RuleAction
+    notice: str
+    enabled: bool
+    direct_messages: bool
+    created_at: str
+
+
+class AdminRuleImport(Struct):
+    added: int
+    duplicates: int
+
+
+class AdminRuleSample(Struct):
+    excerpt: str
+    status: Status
+
+
+class AdminRuleTrial(Struct):
+    checked: int
+    matched: int
+    samples: list[AdminRuleSample]
