@@ -15,6 +15,7 @@ from chirrup.actions.polls import vote
 from chirrup.actions.profiles import update_profile
 from chirrup.cli.demo.script import LOGIN, Line, Person, Script, read_script
 from chirrup.cli.demo.stage import BOOST, LIKE, Reaction, Stage
+from chirrup.cli.demo.trouble import TROUBLE
 from chirrup.cli.wiring import deployed
 from chirrup.model import clock
 from chirrup.model.accounts import Role
@@ -104,6 +105,8 @@ class _Play:
                 yield ago - delay, partial(self._react, name, line.key, reaction)
         for name, hours in _NEW_FOLLOWERS.items():
             yield _hours(hours), partial(self._follow, name, LOGIN)
+        for happening, hours in TROUBLE.items():
+            yield _hours(hours), partial(happening, self._stage)
         yield _hours(20), self._announce
         yield _hours(0.8), self._ask_to_follow
 
