@@ -14,6 +14,7 @@ from tests.support.content_rules import tour_content_rules
 from tests.support.images import PIXEL_GIF
 from tests.support.login import PASSWORD
 from tests.support.media import picture, send, upload
+from tests.support.security_tour import visit_security
 from tests.support.server import Person, ids
 from tests.support.streams import EventStream
 from tests.support.tour_cases import visit_cases
@@ -36,6 +37,7 @@ class Tour:
     async def build(self):
         await self._site()
         await self._sign_up()
+        await visit_security(self.server)
         await self._relations()
         await self._posts()
         await self._media()
