@@ -37,6 +37,15 @@ def opened_database(settings: Settings) -> AbstractAsyncContextManager[Database]
 
 @asynccontextmanager
 async def opened_postgres(settings: Settings) -> AsyncIterator["PostgresDatabase"]:
+    async with postgres_of(settings) as db:
+        await migrate(db)
+        await db.start()
+        yield db
+
+
+@asynccontextmanager
+async def postgres_of(settings: Settings) -> AsyncIterator["PostgresDatabase"]:
+    """In whatever format it is, so only for looking."""
     from chirrup.backends.postgres.connection import Unreachable
     from chirrup.backends.postgres.database import PostgresDatabase
 
@@ -47,8 +56,7 @@ async def opened_postgres(settings: Settings) -> AsyncIterator["PostgresDatabase
     db = PostgresDatabase(settings.database_url, replica_urls, settings.database_connections)
     try:
         try:
-            await migrate(db)
-            await db.start()
+            await db.fetch("SELECT 1")
         except Unreachable as error:
             raise Unavailable(f"Cannot use CHIRRUP_DATABASE_URL: {error.reason}") from error
         yield db

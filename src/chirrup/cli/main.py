@@ -1,7 +1,5 @@
 """The `chirrup` command."""
 
-import sys
-
 from chirrup.cli.app import app
 from chirrup.model.discovery import import_all
 from chirrup.model.errors import Refusal
@@ -12,4 +10,6 @@ def main() -> None:
     try:
         app(prog_name="chirrup")
     except (Refusal, OSError) as error:
-        sys.exit(f"chirrup: {error}")
+        from chirrup.cli.logs import give_up
+
+        give_up(str(error))

@@ -6,7 +6,7 @@ from chirrup.cli.database import is_cluster
 from chirrup.core import Core
 from chirrup.model.settings import Settings
 
-_FOLDER = "search"
+FOLDER_NAME = "search"
 
 
 def search_advice(settings: Settings) -> list[str]:
@@ -29,6 +29,6 @@ def attach_search_index(core: Core, identity: str) -> None:
     elif not is_cluster(settings):
         from chirrup.backends.tantivy.index import TantivyIndex
 
-        core.search_index = TantivyIndex(settings.data / _FOLDER)
+        core.search_index = TantivyIndex(settings.data / FOLDER_NAME)
     if core.search_index:
         core.closing.push_async_callback(core.search_index.close)

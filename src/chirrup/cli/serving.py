@@ -21,9 +21,10 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from chirrup.cli.logs import announce, start_logging
 from chirrup.cli.media import media_advice
 from chirrup.model.errors import Invalid
-from chirrup.model.settings import ENV_PREFIX, Settings
+from chirrup.model.settings import Settings, mistyped_variables
 
 _LARGEST_MESSAGE = 64 * 1024  # that a WebSocket's client may send
 _SHUTDOWN_SECONDS = 5
@@ -53,8 +54,9 @@ def free_place(host: str, port: int) -> Place:
     return Place(str(address[0]), port, f"http://{name}:{port}")
 
 
-def serve(settings: Settings, place: Place, workers: int, greeting: str) -> None:
+def serve(settings: Settings, place: Place, workers: int, greeting: str, *advice: str) -> None:
     """The greeting is printed once a worker is listening."""
+    start_logging(settings)
     _allow_many_connections()
     config = uvicorn.Config(
         partial(_load_app, settings),
@@ -68,6 +70,7 @@ def serve(settings: Settings, place: Place, workers: int, greeting: str) -> None
         ws_per_message_deflate=False,
         ws_max_size=_LARGEST_MESSAGE,
         lifespan="on",
+        log_config=None,
         log_level="warning",
         access_log=False,
         server_header=False,
@@ -77,7 +80,7 @@ def serve(settings: Settings, place: Place, workers: int, greeting: str) -> None
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         timeout_worker_healthcheck=60,
     )
-    threading.Thread(target=_greet, args=(place, greeting), daemon=True).start()
+    threading.Thread(target=_greet, args=(place, greeting, *advice), daemon=True).start()
     if workers == 1:
         _serve_here(config)
     else:
@@ -128,9 +131,7 @@ def prepare(settings: Settings, place: Place) -> list[str]:
     advice += media_advice(settings)
     if settings.url == place.url and not ipaddress.ip_address(place.address).is_loopback:
         advice.append(f"Links will point to {place.url}. Set CHIRRUP_URL to the public address.")
-    known = {ENV_PREFIX + name.upper() for name in Settings.__struct_fields__}
-    unknown = sorted(name for name in os.environ.keys() - known if name.startswith(ENV_PREFIX))
-    return advice + [f"{name} is not a setting, and has no effect." for name in unknown]
+    return advice + mistyped_variables()
 
 
 async def _has_admin(settings: Settings) -> bool:
@@ -143,7 +144,7 @@ async def _has_admin(settings: Settings) -> bool:
             return await first_admin_id(db) is not None
 
 
-def _greet(place: Place, greeting: str) -> None:
+def _greet(place: Place, *lines: str) -> None:
     while True:
         time.sleep(0.05)
         try:
@@ -151,11 +152,11 @@ def _greet(place: Place, greeting: str) -> None:
             socket.create_connection((address, place.port), timeout=1).close()
         except OSError:
             continue
-        return print(greeting, flush=True)
+        return announce(*lines)
 
 
 def _load_app(settings: Settings) -> Any:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    start_logging(settings)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
         from chirrup.cli.asgi import create_app

@@ -2,36 +2,37 @@
 
 import asyncio
 import gc
-import logging
 import signal
 
 import prometheus_client
 import uvloop
 
 from chirrup.cli.database import is_cluster
+from chirrup.cli.logs import announce, start_logging
 from chirrup.cli.media import media_advice
 from chirrup.cli.search_index import search_advice
 from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Invalid
-from chirrup.model.settings import Settings
+from chirrup.model.settings import Settings, mistyped_variables
 from chirrup.worker.runner import repeating, reporting
 
 _QUERY_SECONDS = 300  # jobs run long queries, but a database that hangs must not be waited for
 
 
 def work(settings: Settings, host: str, port: int | None) -> None:
+    start_logging(settings)
     if not is_cluster(settings):
         raise Invalid(
             "Workers belong to a cluster: set CHIRRUP_DATABASE_URL and CHIRRUP_VALKEY_URL. "
             "Embedded, `chirrup serve` runs the consumers itself."
         )
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    for line in media_advice(settings) + search_advice(settings):
-        print(line, flush=True)
-    uvloop.run(_work_until_stopped(settings, host, port))
+    advice = media_advice(settings) + search_advice(settings) + mistyped_variables()
+    uvloop.run(_work_until_stopped(settings, host, port, advice))
 
 
-async def _work_until_stopped(settings: Settings, host: str, port: int | None) -> None:
+async def _work_until_stopped(
+    settings: Settings, host: str, port: int | None, advice: list[str]
+) -> None:
     async with deployed(settings) as deployment:
         stopped = asyncio.Event()
         for number in signal.SIGTERM, signal.SIGINT:
@@ -43,6 +44,6 @@ async def _work_until_stopped(settings: Settings, host: str, port: int | None) -
         async with repeating(steps):
             gc.freeze()
             names = ", ".join(consumer.name for consumer in deployment.worker.consumers)
-            print(f"This worker is running: {names}", flush=True)
+            announce(f"This worker is running: {names}", *advice)
             await stopped.wait()
-    print("This worker has stopped", flush=True)
+    announce("This worker has stopped")

@@ -1,5 +1,6 @@
 """Settings: `chirrup.toml` in the data folder, overridden by `CHIRRUP_<NAME>` variables."""
 
+import difflib
 import os
 import tomllib
 from pathlib import Path
@@ -133,6 +134,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             description="The address that e-mail comes from. Default: `notifications@` the domain."
         ),
     ] = ""
+    log_format: Annotated[
+        Literal["text", "json"], Meta(description="How `serve` and `worker` write their log.")
+    ] = "text"
+    log_level: Annotated[
+        Literal["info", "warning", "error"], Meta(description="The least that is logged.")
+    ] = "info"
     metrics_token: Annotated[
         str, Meta(description="A bearer token that opens `/metrics`, as an admin's token does.")
     ] = ""
@@ -171,6 +178,25 @@ def load_settings(data: Path | None = None, default_url: str | None = None) -> S
     return settings
 
 
+def mistyped_variables() -> list[str]:
+    """Not refused, as other programs set such names too: Kubernetes makes `CHIRRUP_PORT`."""
+    known = {ENV_PREFIX + name.upper() for name in Settings.__struct_fields__}
+    return [
+        f"{name} is not a setting, and has no effect.{_guess(name, as_variable=True)}"
+        for name in sorted(os.environ.keys() - known)
+        if name.upper().startswith(ENV_PREFIX)
+    ]
+
+
+def _guess(name: str, *, as_variable: bool = False) -> str:
+    name = name.lower().removeprefix(ENV_PREFIX.lower()).replace("redis", "valkey")
+    if name in ("host", "port", "workers"):
+        return f" Use `chirrup serve --{name}`."
+    for nearest in difflib.get_close_matches(name, Settings.__struct_fields__, n=1):
+        return f" Did you mean {ENV_PREFIX + nearest.upper() if as_variable else nearest}?"
+    return ""
+
+
 def _read_file(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
@@ -180,7 +206,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise Invalid(f"{path} is not valid TOML in UTF-8: {error}") from error
     values = {key.lower().removeprefix(ENV_PREFIX.lower()): value for key, value in table.items()}
     if unknown := values.keys() - set(Settings.__struct_fields__):
-        raise Invalid(f"{path} has unknown settings: {', '.join(sorted(unknown))}")
+        named = " ".join(f"{name} is not a setting.{_guess(name)}" for name in sorted(unknown))
+        raise Invalid(f"In {path}, {named}")
     return values
 
 

@@ -17,8 +17,22 @@ CURRENT_VERSION = len(_VERSIONS)
 
 async def migrate(db: Database) -> None:
     # Look first, so that starting does not wait for another process's long write.
-    if not await db.has_table("schema_versions") or await _version(db) != CURRENT_VERSION:
+    stored = await stored_version(db)
+    check_readable(stored)
+    if stored < CURRENT_VERSION:
         await db.write(0, _apply_missing)
+
+
+async def stored_version(db: Database) -> int:
+    return await _version(db) if await db.has_table("schema_versions") else 0
+
+
+def check_readable(stored: int) -> None:
+    if stored > CURRENT_VERSION:
+        raise Invalid(
+            f"This data is in format {stored}, from a newer Chirrup; "
+            f"this one reads up to format {CURRENT_VERSION}. Upgrade Chirrup."
+        )
 
 
 async def _version(db: Database | Transaction) -> int:
@@ -30,11 +44,7 @@ async def _apply_missing(tx: Transaction) -> None:
     await tx.lock(_MIGRATION_LOCK)
     await tx.run_script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
     stored = await _version(tx)
-    if stored > CURRENT_VERSION:
-        raise Invalid(
-            f"This data is in format {stored}, from a newer Chirrup; "
-            f"this one reads up to format {CURRENT_VERSION}. Upgrade Chirrup."
-        )
+    check_readable(stored)
     for version, folder in enumerate(_VERSIONS[stored:], stored + 1):
         for script in sorted(folder.iterdir(), key=lambda path: path.name):
             await tx.run_script(script.read_text(encoding="utf-8"))

@@ -23,6 +23,8 @@ _PASSED_OVER = (Unavailable, asyncpg.TransactionRollbackError)
 IDENTITY = """(
     SELECT left(md5(concat_ws(':', system_identifier, oid, to_regclass('events')::oid)), 12)
     FROM pg_control_system(), pg_database WHERE datname = current_database())"""
+# No row from a replica of some other database, nor from one that was promoted.
+REPLAYED = f"SELECT pg_last_wal_replay_lsn() WHERE pg_is_in_recovery() AND {IDENTITY} = $1"
 
 
 class _Replica:
@@ -71,12 +73,7 @@ class Replicas:
                 moment = time.monotonic()
                 [place] = await self._primary.column("SELECT pg_current_wal_flush_lsn()")
                 written.append((moment, place))
-                # No row from a replica of some other database, nor from one that was promoted.
-                for replayed in await replica.pool.column(
-                    f"""SELECT pg_last_wal_replay_lsn()
-                    WHERE pg_is_in_recovery() AND {IDENTITY} = $1""",
-                    identity,
-                ):
+                for replayed in await replica.pool.column(REPLAYED, identity):
                     reached = [moment for moment, place in written if place <= replayed]
                     replica.has_all_until = max(reached, default=replica.has_all_until)
             await asyncio.sleep(_CHECK_SECONDS)

@@ -1,0 +1,1 @@
+"""The checks of `chirrup doctor`. They upgrade nothing, and change no data."""

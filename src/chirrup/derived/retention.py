@@ -1,0 +1,69 @@
+"""Bounds what nobody would ever delete. docs/hosting.md lists all that expires."""
+
+import asyncio
+import logging
+from functools import partial
+
+from chirrup.actions.oauth import note_revoked
+from chirrup.backends.database import Transaction, Work
+from chirrup.core import Core
+from chirrup.derived.registry import job
+from chirrup.model import clock
+from chirrup.model.ids import first_id_at
+from chirrup.model.notifications import ID_SCALE
+from chirrup.store import oauth, upkeep
+
+NOTIFICATION_SPAN = 90 * clock.DAY
+NOTIFICATIONS_KEPT = 1000  # of each account's, however old
+UNUSED_APP_SPAN = 30 * clock.DAY
+APP_TOKENS_KEPT = 10_000  # every device may share one app, and holds such a token to sign up
+FAILURE_SPAN = 30 * clock.DAY
+
+_HOUR_SECONDS = 3600
+_ROWS = 1000
+_ACCOUNTS = 50
+_PAUSE_SECONDS = 0.02  # so that no request waits behind the walk
+
+log = logging.getLogger(__name__)
+
+
+@job(every_seconds=3 * _HOUR_SECONDS)
+async def drop_old_notifications(core: Core) -> None:
+    old = first_id_at(clock.now() - NOTIFICATION_SPAN) // ID_SCALE
+    ids = [0]
+    while ids := await upkeep.account_ids_after(core.db, ids[-1], _ACCOUNTS):
+        for id, surplus in await upkeep.notifications_past(core.db, ids, old, NOTIFICATIONS_KEPT):
+            below = min(old, surplus + 1)
+            work = partial(upkeep.delete_notifications, account_id=id, below=below, limit=_ROWS)
+            await _until_done(core, work)
+        if len(ids) == _ACCOUNTS:
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+
+@job(every_seconds=_HOUR_SECONDS)
+async def drop_unused_apps(core: Core) -> None:
+    below = first_id_at(clock.now() - UNUSED_APP_SPAN)
+    await _until_done(core, lambda tx: upkeep.delete_unused_apps(tx, below, _ROWS))
+
+
+@job(every_seconds=_HOUR_SECONDS)
+async def drop_surplus_app_tokens(core: Core) -> None:
+    async def work(tx: Transaction) -> None:
+        for digest in digests:
+            await oauth.delete_token(tx, digest)
+            note_revoked(tx, digest)
+
+    while digests := await upkeep.surplus_app_tokens(core.db, APP_TOKENS_KEPT, _ROWS):
+        await core.write(0, work)
+
+
+@job(every_seconds=_HOUR_SECONDS)
+async def drop_old_failures(core: Core) -> None:
+    below = first_id_at(clock.now() - FAILURE_SPAN)
+    if count := await core.write(0, lambda tx: upkeep.delete_failures(tx, below)):
+        log.warning("Gave up on %d old events that were set aside. Run `chirrup verify`.", count)
+
+
+async def _until_done(core: Core, delete_some: Work[int]) -> None:
+    while await core.write(0, delete_some) == _ROWS:
+        pass
