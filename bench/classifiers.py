@@ -11,6 +11,7 @@ import shelve
 import tempfile
 import time
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from bench.network import data_rows
 from bench.report import print_row
 from chirrup.model.classifiers import USUAL_THRESHOLDS
 from chirrup.moderation.classifiers.cascade import Cascade
-from chirrup.moderation.classifiers.networks import MODEL, TextNetwork
+from chirrup.moderation.classifiers.networks import TextNetwork
 from chirrup.moderation.classifiers.preparing import DEFAULTS, prepare
 from chirrup.moderation.classifiers.regression import Quality
 from chirrup.moderation.classifiers.training import train
@@ -47,10 +48,15 @@ def tweets(task, split):
     return [(text, label == "1") for label, text in rows]
 
 
-def ordinary_tweets():
+@cache
+def shuffled_tweets():
     """Unlabelled, and collected for other tasks than abuse. Some are abusive all the same."""
     texts = [text for _, text in data_rows("posts_english_tweeteval/posts.tsv.gz")]
-    return random.Random(0).sample(texts, _ORDINARY)
+    return random.Random(0).sample(texts, 6 * _ORDINARY)
+
+
+def ordinary_tweets():
+    return shuffled_tweets()[:_ORDINARY]
 
 
 def scores(cascade, texts):
@@ -137,16 +143,17 @@ def report_hatecheck(cascades):
             print_row([name, str(len(texts)), *(f"{share * 100:.0f}" for share in shares)])
 
 
-def report_spam():
+def report_spam(title, own_posts):
     videos = defaultdict(list)
     for video, _, _, label, text in data_rows("spam_youtube/all.tsv.gz"):
         videos[video].append((text, label == "1"))
-    title = "Spam, trained on the other four videos"
     heading(title, "Video", *_FIGURES, "% of ordinary tweets flagged", "CPU ms")
     every_flag, every_truth, ordinary = [], [], ordinary_tweets()
     for video, examples in videos.items():
         others = [each for other in videos if other != video for each in videos[other]]
-        cascade = Cascade(train(others, SPAM).screener, None)
+        cascade = Cascade(
+            train(others + [(text, False) for text in own_posts], SPAM).screener, None
+        )
         texts, truths = unzipped(examples)
         flagged = scores(cascade, texts) >= SPAM
         figures = *Quality.of(flagged, truths), np.mean(scores(cascade, ordinary) >= SPAM)
@@ -178,12 +185,14 @@ def main():
     options.cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         print(prepare("toxicity", options.model, Path(folder)))
-        digest = hashlib.sha256(Path(folder, MODEL).read_bytes()).hexdigest()[:16]
+        files = sorted(Path(folder).iterdir())
+        digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
         network = TextNetwork(Path(folder))
     with shelve.open(str(options.cache / digest)) as shelf:
         report_toxicity(Remembering(network, shelf), "test" if options.test else "val")
     if options.test:
-        report_spam()
+        report_spam("Spam, trained on the other four videos", [])
+        report_spam("Spam, with 4,000 tweets as a server's own posts", shuffled_tweets()[-4000:])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from chirrup.model.accounts import Role
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES, OUT_OF_BAND
 from chirrup.model.site import DocumentKind
 from tests.support.archives import visit_transfers
+from tests.support.classifiers import visit_classifiers
 from tests.support.content_rules import tour_content_rules
 from tests.support.images import PIXEL_GIF
 from tests.support.login import PASSWORD
@@ -45,6 +46,7 @@ class Tour:
         await self._ranked_feeds()
         await self._filters()
         await self._trends()
+        await visit_classifiers(self.alice)
         await self._notifications()
         await self._notification_requests()
         await self._streams()

@@ -1,5 +1,6 @@
 """The classifiers' models and thresholds, and the queue of what they are still to score."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
@@ -63,6 +64,20 @@ async def unquestioned_posts(db: Reader, before_id: int, limit: int) -> list[Pos
         limit,
     )
     return POSTS.read(rows)
+
+
+async def flags_on(db: Reader, posts: Sequence[Post]) -> dict[int, list[tuple[str, str]]]:
+    """The source and reason of each, by post."""
+    rows = await db.fetch(
+        """SELECT post_id, source, reason FROM cases
+        JOIN flags ON flags.account_id = cases.account_id AND case_id = id
+        WHERE cases.account_id = ANY($1) AND post_id <> 0""",
+        list({post.account_id for post in posts}),
+    )
+    found = defaultdict(list)
+    for post_id, source, reason in rows:
+        found[post_id].append((source, reason))
+    return found
 
 
 def _keys(waiting: Sequence[Waiting]) -> list[tuple[int, int, int]]:

@@ -38,6 +38,7 @@ PLAIN_TABLES = (
     "strikes",
     "signal_tallies",
     "undone",
+    "unscored",
 )
 
 

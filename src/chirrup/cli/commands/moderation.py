@@ -19,8 +19,6 @@ moderation = typer.Typer(
 )
 app.add_typer(moderation, name="moderation")
 
-_POSTS_TRIED = 300
-
 Model = Annotated[
     str | None,
     typer.Option(metavar="MODEL", help="A name on Hugging Face, a folder, or 'default'."),
@@ -117,8 +115,7 @@ def train(
 
     async def command(core: "Core") -> None:
         before = (await setups(core.db))[name]
-        known = await examples.from_decisions(core.db) if given is None else given
-        ordinary = await examples.ordinary_texts(core.db, _POSTS_TRIED)
+        known, ordinary = await examples.gathered(core.db, name, given)
         async with scratch_folder(core.settings) as scratch:
             folder, network = Path(scratch), None
             if before.network:
@@ -134,8 +131,9 @@ def train(
                 )
             if ordinary:
                 cascade = Cascade(trained.screener, network)
-                scores = await _aside(lambda: [cascade.score(text) for text in ordinary])
-                flagged = sum(score >= before.choice.review_at for score in scores)
+                flagged = await _aside(
+                    training.false_alarms, cascade, before.choice.review_at, ordinary
+                )
                 print(f"Of {len(ordinary)} posts here that nobody questioned, it flags {flagged}.")
             if not dry_run:
                 trained.screener.save(folder)

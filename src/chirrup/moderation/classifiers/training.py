@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chirrup.model.errors import Invalid
-from chirrup.moderation.classifiers.cascade import Reader, Screener, pieces, without_links
+from chirrup.moderation.classifiers.cascade import Cascade, Reader, Screener, pieces, without_links
 from chirrup.moderation.classifiers.ngrams import Floats, Sparse, rarity_in
 from chirrup.moderation.classifiers.regression import Quality, Truths, best_cut, fit, odds_of
 
@@ -16,6 +16,7 @@ FEWEST = 100  # of each label
 FEWEST_HELD_OUT = 20
 MOST_EXAMPLES = 50_000
 LEAST_MACRO_F1 = 0.65
+MOST_FALSE_ALARMS = 0.25
 
 _HELD_OUT_SHARE = 4  # one in so many
 _NGRAM_PENALTY, _HEAD_PENALTY, _BLEND_PENALTY = 0.3, 2000, 5
@@ -79,6 +80,17 @@ def train(
     screener = Screener(rarity, weights, head, blend, clear_below, usual - cut)
     passed_on = float(is_passed.mean()) if network else 0
     return Trained(screener, len(known.texts), len(held.texts), quality, untrained, passed_on)
+
+
+def false_alarms(cascade: Cascade, threshold: float, ordinary: Sequence[str]) -> int:
+    """How many of these it flags. A model that would swamp the moderators is refused."""
+    flagged = sum(cascade.score(text) >= threshold for text in ordinary)
+    if len(ordinary) >= FEWEST_HELD_OUT and flagged > MOST_FALSE_ALARMS * len(ordinary):
+        raise Invalid(
+            f"The trained model flags {flagged} of {len(ordinary)} posts here that nobody "
+            "questioned. Nothing was changed. It needs examples that are more like them"
+        )
+    return flagged
 
 
 def _fit_head(states: Floats, truths: Truths) -> Floats:
