@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from chirrup.core import Core
+from chirrup.derived.letters import Decided
 from chirrup.model.events.accounts import Related, SignedUp, Unrelated
 from chirrup.model.events.base import Entry
-from chirrup.model.events.moderation import Reinstated, Reported, Struck
+from chirrup.model.events.moderation import AppealDecided, Approved, Reinstated, Reported, Struck
 from chirrup.model.events.posts import Deleted, Edited, Marked, PollClosed, Posted, Unmarked
 from chirrup.model.notifications import Kind, Notice
 from chirrup.model.paging import Span
@@ -30,6 +31,7 @@ class News:
         self.notices: list[Notice] = []
         self.undone: dict[Deed, int] = {}  # with the first event that took it back
         self.deleted: dict[int, list[int]] = defaultdict(list)  # posts, by account told of them
+        self.decisions: list[Decided] = []  # told by e-mail
 
     def tell(
         self, account_ids: Iterable[int], event_id: int, kind: Kind, actor_id: int, post: PostView
@@ -59,6 +61,10 @@ async def news_in(core: Core, entries: Sequence[Entry]) -> News:
         _note_removals(news, [*others[Unmarked], *others[Unrelated], *others[Deleted]])
         await _of_accounts(core, news, others[Related], others[SignedUp])
         await _of_moderation(core, news, others[Struck], others[Reported])
+        if core.settings.smtp_url:
+            news.decisions = [
+                e for kind in (Approved, Struck, AppealDecided) for _, e in others[kind]
+            ]
         await _of_boosts(core, news, [pair for pair in others[Posted] if pair[1].boost_of_id])
         await _of_posts(core, news, [pair for pair in others[Posted] if not pair[1].boost_of_id])
         await _of_reinstated(core, news, others[Reinstated])

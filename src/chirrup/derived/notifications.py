@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chirrup.backends.database import Transaction, Work
 from chirrup.core import Core
 from chirrup.derived.crowds import thin_out
+from chirrup.derived.letters import write_letters
 from chirrup.derived.notices import News, news_in
 from chirrup.derived.registry import consumer, job
 from chirrup.derived.screening import screen
@@ -24,7 +25,7 @@ _TURN = 1
 async def notify(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
     news = await news_in(core, entries)
     notices = await screen(core, await _first_time(core, news))
-    if not (notices or news.undone or news.deleted):
+    if not (notices or news.undone or news.deleted or news.decisions):
         return None
 
     async def work(tx: Transaction) -> None:
@@ -35,6 +36,8 @@ async def notify(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
             await store.note_undone(tx, [(*deed, id) for deed, id in news.undone.items()])
         for account_id, post_ids in news.deleted.items():
             await store.remove_about(tx, account_id, post_ids)
+        if news.decisions:
+            await write_letters(tx, core.settings, news.decisions)
 
     return work
 

@@ -33,6 +33,7 @@ class Evidence:
         scene.accounts |= await of_any_standing(scene.core, {post.account_id for post in posts})
         return self
 
-    async def statuses(self) -> dict[int, Status]:
-        written = await each_status_json(self.scene, list(self.posts.values()))
-        return {id: cast(Status, msgspec.Raw(s)) for id, s in zip(self.posts, written, strict=True)}
+    async def statuses(self, *, with_context: bool = False) -> dict[int, Status]:
+        posts = self.around | self.posts if with_context else self.posts
+        written = await each_status_json(self.scene, list(posts.values()))
+        return {id: cast(Status, msgspec.Raw(s)) for id, s in zip(posts, written, strict=True)}

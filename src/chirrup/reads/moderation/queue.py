@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from chirrup.core import Core
 from chirrup.model import clock
-from chirrup.model.cases import OUTCOME_NAMES, Case, Flag, version_of
+from chirrup.model.accounts import AccountView
+from chirrup.model.cases import OUTCOME_NAMES, Case, Flag, version_of, words_of
 from chirrup.model.entities import moderation as entities
 from chirrup.model.errors import NotFound
 from chirrup.model.posts import PostView
@@ -57,9 +58,23 @@ class Docket:
     def post(self, case: Case) -> PostView | None:
         return self.evidence.posts.get(case.post_id)
 
+    def subject(self, case: Case) -> PostView | AccountView | None:
+        return self.post(case) if case.post_id else self.members[case.account_id].account
+
     def version(self, case: Case) -> str:
-        profile = self.members[case.account_id].account
-        return version_of(case, self.post(case) if case.post_id else profile)
+        return version_of(case, self.subject(case))
+
+    def earlier_words(self, case: Case) -> list[str]:
+        """What was flagged, where that has been edited or deleted since."""
+        subject = self.subject(case)
+        flagged = dict.fromkeys(flag.excerpt for flag in self.flags[case.id])
+        return [
+            words for words in flagged if words and not (subject and words == words_of(subject))
+        ]
+
+    def cited_rules(self, case: Case) -> list[int]:
+        filed = (self.reports.get(flag.report_id) for flag in self.flags[case.id])
+        return [id for report in filed if report for id in report.rule_ids]
 
     async def entities(self) -> list[entities.Case]:
         statuses = await self.evidence.statuses()
