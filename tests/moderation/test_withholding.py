@@ -165,3 +165,16 @@ async def test_a_removed_post_is_erased_in_the_end(server, advance_clock):
     await server.run_jobs()
     assert await server.core.db.column("SELECT id FROM posts") == [int(appealed["id"])]
     assert await differences(server) == []
+
+
+async def test_a_removed_post_gives_up_its_pin_and_its_featured_tag(server):
+    mod, ada = await moderator(server), await server.person("ada")
+    status = await ada.post("#otters")
+    await ada.act("pin", status)
+    await ada.do("featured_tags", name="otters")
+    await decide(mod, status, "remove")
+    [featured] = await mod.get(f"accounts/{ada.id}/featured_tags")
+    assert int(featured["statuses_count"]) == 0
+    assert (await mod.get("/api/v2/search", q="otter", type="hashtags"))["hashtags"] == []
+    await decide(mod, status, "keep")
+    assert not (await ada.get(f"statuses/{status['id']}"))["pinned"]

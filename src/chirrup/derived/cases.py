@@ -13,7 +13,6 @@ from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.accounts import Role
 from chirrup.model.cases import SERVER, Case, Outcome, priority_of
-from chirrup.model.posts import Post
 from chirrup.store import counts, posts
 from chirrup.store.moderation import cases as store
 
@@ -38,20 +37,25 @@ async def tend_queue(core: Core) -> None:
     counted = await counts.of(db, [*found, *{case.account_id for case in waiting}])
     gone = [case for case in waiting if case.post_id not in found]
     reported = {flag.case_id for flag in await store.flags_of(db, gone) if flag.report_id}
-    for case in waiting:
-        post = found.get(case.post_id)
-        if reach_of(post, counted) != case.reach if post else case.id not in reported:
-            await core.write(0, partial(_tend, case, post, counted))
+    reach = {id: reach_of(post, counted) for id, post in found.items()}
+    changed = [case for case in waiting if reach.get(case.post_id, case.reach) != case.reach]
+    changed += [case for case in gone if case.id not in reported]
+
+    async def work(some: list[Case], tx: Transaction) -> None:
+        for case in some:
+            await _tend(tx, case, reach.get(case.post_id))
+
+    for at in range(0, len(changed), _AT_ONCE):
+        await core.write(0, partial(work, changed[at : at + _AT_ONCE]))
 
 
-async def _tend(seen: Case, post: Post | None, counted: counts.Counts, tx: Transaction) -> None:
+async def _tend(tx: Transaction, seen: Case, reach: int | None) -> None:
     await tx.lock(seen.account_id, seen.post_id)
     case = await store.by_id(tx, seen.id)
     if case is None or case != seen:
         return
-    if post:
-        case.reach = reach_of(post, counted)
-        case.priority = priority_of(case.severity, case.reach)
+    if reach is not None:
+        case.reach, case.priority = reach, priority_of(case.severity, reach)
         await store.save(tx, case)
     else:
         await close_case(tx, case, None, Outcome.GONE, SERVER)

@@ -14,7 +14,9 @@ from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.feed_rules import is_listed
 from chirrup.model.posts import Post, Ruling, Visibility
 from chirrup.model.text import find_entities, tags_in
+from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
+from chirrup.store import marks
 from chirrup.store import posts as store
 from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, TAG
 
@@ -37,6 +39,9 @@ async def withhold(tx: Transaction, post: Post, visibility: Visibility) -> None:
         await conversations.unfile_post(tx, post)
     after = withheld(post, visibility)
     await _change(tx, post, after, tags)
+    if visibility == Visibility.REMOVED:  # its author could not free the place
+        await marks.unpin(tx, [post.id])
+        tx.expire(RECENT_MARKS, post.account_id)
     if post.media_ids or post.edited_at:
         await readdress(tx, after)
     tx.emit(Withheld(tx.new_id(), deletion_of(post, tags)))
