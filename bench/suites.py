@@ -14,6 +14,7 @@ from bench.network import CELEBRITY, OMNIVORE, SIZES
 from bench.processes import chirrup_server, run_chirrup
 from bench.ranking import ranking
 from bench.report import print_row
+from bench.rules import rules
 from bench.search import indexing, search, slice_sizes
 from bench.session import HOME, Session
 from bench.streams import streams
@@ -125,4 +126,4 @@ def media(bench):
 
 
 _ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in (*_ALL, limits)}
+SUITES = {suite.__name__: suite for suite in (*_ALL, rules, limits)}

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from onnx.helper import make_node
 
+from chirrup.actions import ranking_models
 from chirrup.model import clock
 from chirrup.model.ranking import Stage
 from chirrup.ranking import breaker, registry, runtime
@@ -57,7 +58,8 @@ def everyone_tries(monkeypatch):
 
 
 async def go_live(server, onnx):
-    await registry.promote(server.core, await registry.add(server.core, onnx, ""))
+    number = await registry.add(server.core, onnx, "")
+    await server.core.write(0, lambda tx: registry.promote(tx, number))
 
 
 def test_a_stable_hundredth_of_readers_try_a_model():
@@ -79,10 +81,10 @@ async def test_trial_promotion_and_rollback_reach_every_process(story, server, s
     assert await serving() == (1, posts[0]["id"])
     number = await registry.add(server.core, liking("mutual"), "")
     assert (await serving())[0] == (2 if registry.tries_canary(2, int(ada.id)) else 1)
-    await registry.promote(server.core, number)
+    await ranking_models.promote(server.core, number)
     assert await serving() == (2, posts[1]["id"])
     for expected in (1, None):
-        await registry.roll_back(server.core)
+        await ranking_models.roll_back(server.core)
         assert (await serving())[0] == expected
 
 
@@ -111,7 +113,7 @@ async def test_a_corrupt_live_model_gives_chronological_order(story, server, adv
     await go_live(server, CORRUPT)
     for _ in range(3):
         assert ids(await ada.scroll(FOR_YOU, limit=2)) == ids(posts[::-1])
-    await registry.roll_back(server.core)
+    await ranking_models.roll_back(server.core)
     assert await ranked(ada) == ids(posts[::-1])  # the breaker is still open
     advance_clock(breaker.REST)
     for _ in range(2):
@@ -126,7 +128,7 @@ async def test_a_slow_live_model_opens_the_breaker_until_it_goes(story, server, 
         advance_clock(breaker.PATIENCE // 3)
     await ranked(ada)
     assert await ranked(ada) == ids(posts[::-1])
-    await registry.roll_back(server.core)
+    await ranking_models.roll_back(server.core)
     for _ in range(3):  # a busy machine can make a try slow
         advance_clock(breaker.REST)
         await ranked(ada)

@@ -1,11 +1,13 @@
 """Publishing announcements, and answering them."""
 
 from chirrup.actions.mentions import resolve_mentions
+from chirrup.actions.moderation.audit import audit
 from chirrup.actions.site import checked_text
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.announcements import MAX_ANNOUNCEMENT, MAX_REACTION_KINDS, Announcement
+from chirrup.model.cases import SERVER
 from chirrup.model.emoji import is_unicode_emoji
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.text import find_entities
@@ -14,7 +16,9 @@ from chirrup.store import announcements as store
 from chirrup.store import emoji
 
 
-async def announce(core: Core, text: str, ends_at: int | None = None) -> int:
+async def announce(
+    core: Core, text: str, ends_at: int | None = None, staff_id: int = SERVER
+) -> int:
     text = checked_text("Announcement", text, MAX_ANNOUNCEMENT)
     mentions = await resolve_mentions(core, find_entities(text))
 
@@ -22,16 +26,18 @@ async def announce(core: Core, text: str, ends_at: int | None = None) -> int:
         id = tx.new_id()
         await store.ANNOUNCEMENTS.insert(tx, Announcement(id, text, mentions, ends_at))
         tx.expire(BOARD, 0)
+        await audit(tx, staff_id, "create_announcement", text)
         return id
 
     return await core.write(0, work)
 
 
-async def remove_announcement(core: Core, id: int) -> None:
+async def remove_announcement(core: Core, id: int, staff_id: int = SERVER) -> None:
     async def work(tx: Transaction) -> None:
         await tx.lock(id)
-        if not await store.delete(tx, id):
+        if (text := await store.delete(tx, id)) is None:
             raise NotFound(f"There is no announcement {id}")
+        await audit(tx, staff_id, "delete_announcement", text)
         tx.expire(BOARD, 0)
 
     await core.write(0, work)

@@ -1,7 +1,9 @@
 """Changing the server's rules and documents."""
 
+from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
+from chirrup.model.cases import SERVER
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.lengths import check_length
 from chirrup.model.site import MAX_DOCUMENT, MAX_RULE, MAX_RULES, Document, DocumentKind, Rule
@@ -18,7 +20,7 @@ def checked_text(label: str, text: str, limit: int) -> str:
     return text
 
 
-async def add_rule(core: Core, text: str, hint: str = "") -> int:
+async def add_rule(core: Core, text: str, hint: str = "", staff_id: int = SERVER) -> int:
     text = checked_text("Rule", text, MAX_RULE)
     hint = hint and checked_text("Hint", hint, MAX_RULE)
 
@@ -28,15 +30,17 @@ async def add_rule(core: Core, text: str, hint: str = "") -> int:
         id = tx.new_id()
         await store.RULES.insert(tx, Rule(id, text, hint))
         tx.expire(RULES, 0)
+        await audit(tx, staff_id, "create_rule", text)
         return id
 
     return await core.write(0, work)
 
 
-async def remove_rule(core: Core, id: int) -> None:
+async def remove_rule(core: Core, id: int, staff_id: int = SERVER) -> None:
     async def work(tx: Transaction) -> None:
-        if not await store.delete_rule(tx, id):
+        if (text := await store.delete_rule(tx, id)) is None:
             raise NotFound(f"There is no rule {id}")
+        await audit(tx, staff_id, "delete_rule", text)
         tx.expire(RULES, 0)
 
     await core.write(0, work)

@@ -14,6 +14,7 @@ from chirrup.core import Core
 from chirrup.model.settings import Settings
 from chirrup.web.app import add_web
 from chirrup.worker.runner import repeating, reporting
+from chirrup.worker.vitals import recording
 
 _LONGEST_QUERY_SECONDS = 10
 _ALLOCATIONS_PER_COLLECTION = 20_000  # requests make almost no cycles, so look for them rarely
@@ -45,7 +46,7 @@ class _Lifespan:
         core.db.limit_queries(_LONGEST_QUERY_SECONDS)
         add_doors(self._app, core)
         end_streams_on_signal(core)
-        await self._stack.enter_async_context(repeating([*steps, reporting(core)]))
+        await self._stack.enter_async_context(repeating([*steps, reporting(core), recording(core)]))
         self._app._router.find("/")  # compiles the routes, or the first request would wait for it
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

@@ -15,6 +15,7 @@ from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Invalid
 from chirrup.model.settings import Settings, mistyped_variables
 from chirrup.worker.runner import repeating, reporting
+from chirrup.worker.vitals import recording
 
 _QUERY_SECONDS = 300  # jobs run long queries, but a database that hangs must not be waited for
 
@@ -41,6 +42,7 @@ async def _work_until_stopped(
         if port:
             prometheus_client.start_http_server(port, host)
         steps = [*deployment.worker.steps(), *deployment.serving_steps, reporting(deployment.core)]
+        steps.append(recording(deployment.core))
         async with repeating(steps):
             gc.freeze()
             names = ", ".join(consumer.name for consumer in deployment.worker.consumers)

@@ -63,31 +63,24 @@ async def to_promote(core: Core, number: int | None) -> int:
     raise Invalid(f"There is no model {number}. See `chirrup model list`")
 
 
-async def promote(core: Core, number: int) -> None:
-    async def work(tx: Transaction) -> None:
-        models = await _open(tx)
-        for model in _at(Stage.LIVE, models):
-            await store.move_model(tx, model, Stage.REPLACED)
-        chosen = models[number - 1]
-        chosen.promoted = 1 + max(model.promoted for model in models)
-        await store.move_model(tx, chosen, Stage.LIVE)
-
-    await core.write(0, work)
+async def promote(tx: Transaction, number: int) -> None:
+    models = await _open(tx)
+    for model in _at(Stage.LIVE, models):
+        await store.move_model(tx, model, Stage.REPLACED)
+    chosen = models[number - 1]
+    chosen.promoted = 1 + max(model.promoted for model in models)
+    await store.move_model(tx, chosen, Stage.LIVE)
 
 
-async def roll_back(core: Core) -> int:
+async def roll_back(tx: Transaction) -> int:
     """Withdraws the model on trial; or else the live one, for the one that it replaced."""
-
-    async def work(tx: Transaction) -> int:
-        models = await _open(tx)
-        if not (serving := _at(Stage.CANARY, models) or _at(Stage.LIVE, models)):
-            raise Invalid("No model is in use, so there is nothing to roll back")
-        await store.move_model(tx, serving[0], Stage.WITHDRAWN, "rolled back")
-        if serving[0].stage == Stage.LIVE and (earlier := _at(Stage.REPLACED, models)):
-            await store.move_model(tx, max(earlier, key=lambda each: each.promoted), Stage.LIVE)
-        return serving[0].number
-
-    return await core.write(0, work)
+    models = await _open(tx)
+    if not (serving := _at(Stage.CANARY, models) or _at(Stage.LIVE, models)):
+        raise Invalid("No model is in use, so there is nothing to roll back")
+    await store.move_model(tx, serving[0], Stage.WITHDRAWN, "rolled back")
+    if serving[0].stage == Stage.LIVE and (earlier := _at(Stage.REPLACED, models)):
+        await store.move_model(tx, max(earlier, key=lambda each: each.promoted), Stage.LIVE)
+    return serving[0].number
 
 
 async def end_trial(core: Core, number: int, reason: str) -> None:

@@ -14,10 +14,12 @@ async def current(db: Reader, now: int) -> list[Announcement]:
     return ANNOUNCEMENTS.read(await db.fetch(sql, now))
 
 
-async def delete(tx: Transaction, id: int) -> bool:
+async def delete(tx: Transaction, id: int) -> str | None:
+    """Returns its text."""
     for table in ("announcement_dismissals", "announcement_reactions"):
         await tx.execute(f"DELETE FROM {table} WHERE announcement_id = $1", id)
-    return bool(await tx.execute("DELETE FROM announcements WHERE id = $1", id))
+    texts = await tx.column("DELETE FROM announcements WHERE id = $1 RETURNING text", id)
+    return next(iter(texts), None)
 
 
 async def dismiss(tx: Transaction, account_id: int, id: int) -> None:

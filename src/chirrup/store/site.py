@@ -23,8 +23,9 @@ async def rules(db: Reader) -> list[Rule]:
     return RULES.read(await db.fetch(f"{RULES.select} ORDER BY id"))
 
 
-async def delete_rule(tx: Transaction, id: int) -> bool:
-    return bool(await tx.execute("DELETE FROM rules WHERE id = $1", id))
+async def delete_rule(tx: Transaction, id: int) -> str | None:
+    """Returns its text."""
+    return next(iter(await tx.column("DELETE FROM rules WHERE id = $1 RETURNING text", id)), None)
 
 
 async def versions(db: Reader, kind: DocumentKind) -> list[Document]:

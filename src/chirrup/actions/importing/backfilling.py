@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from chirrup.actions import conversations
 from chirrup.actions.attachments import hold
+from chirrup.actions.enforcing import enforce
 from chirrup.actions.publishing import note_change
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.errors import Forbidden
 from chirrup.model.events.imports import Imported
 from chirrup.model.posts import Mark, Post, Visibility
+from chirrup.moderation.rulebook import Breach
 from chirrup.store import accounts, imports, marks, transfers
 from chirrup.store.posts import POSTS
 from chirrup.timelines.streams import AUTHOR, PUBLIC, PUBLIC_KEYS, TAG
@@ -20,16 +22,17 @@ class Backfill(NamedTuple):
     post: Post
     tags: tuple[str, ...]
     key: int  # by which a later import knows it
+    breaches: Sequence[Breach] = ()
 
 
 async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> list[Post]:
     """Returns those that it added. Rows are made first, to keep other writers waiting less."""
     originals = [each for each in batch if not each.post.boost_of_id]
     rows = [POSTS.row(each.post) for each in originals]
-    replies = [(post.id, post.reply_to_id) for post, _, _ in originals if post.reply_to_id]
+    replies = [(post.id, post.reply_to_id) for post, *_ in originals if post.reply_to_id]
     tag_rows = sorted(
         (tag, post.id, account_id, post.visibility == Visibility.PUBLIC, bool(post.media_ids))
-        for post, tags, _ in originals
+        for post, tags, *_ in originals
         for tag in tags
     )
 
@@ -54,8 +57,13 @@ async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> li
             note_change(tx, post, +1)
             added.append(each)
         if added:
-            await transfers.add_archived(tx, [(account_id, post.id, key) for post, _, key in added])
+            await transfers.add_archived(
+                tx, [(account_id, post.id, key) for post, _, key, _ in added]
+            )
             _announce(tx, account_id, added)
+        for each in added:
+            if each.breaches:
+                await enforce(tx, each.post.id, each.breaches)
         return [each.post for each in added]
 
     return await core.write(account_id, work)
@@ -66,7 +74,7 @@ def _announce(tx: Transaction, account_id: int, added: list[Backfill]) -> None:
     tx.expire(AUTHOR.windows, account_id)
     for key in PUBLIC_KEYS:
         tx.expire(PUBLIC.windows, key)
-    for _, tags, _ in added:
+    for _, tags, *_ in added:
         for tag in tags:
             tx.expire(TAG.windows, tag)
     tx.entry.stale = list(dict.fromkeys(tx.entry.stale))

@@ -13,6 +13,7 @@ from chirrup.actions.importing.old_profile import keep_locked
 from chirrup.archives.records import OldPost
 from chirrup.model import clock
 from chirrup.model.accounts import Standing
+from chirrup.model.content_rules import RuleAction
 from chirrup.model.markup import local_name
 from chirrup.model.media import MAX_ATTACHMENTS
 from chirrup.model.policy import can_boost
@@ -20,6 +21,7 @@ from chirrup.model.posts import VISIBILITY_NAMES, Audience, Post, Visibility
 from chirrup.model.text import Kind, find_entities, tags_in
 from chirrup.model.transfers import amount
 from chirrup.reads.addresses import post_id_in, posts_at, scene_of
+from chirrup.reads.content_rules import rulebook
 from chirrup.store import accounts, imports, posts, transfers
 
 RECENT_SPAN = clock.DAY
@@ -97,7 +99,7 @@ class OldPosts:
         await asyncio.gather(
             *(self._attach(each.post, batch[n]) for n, each in made.items() if batch[n].files)
         )
-        kept = await self._linked(batch, made)
+        kept = await self._linked(batch, await self._allowed(batch, made))
         if not kept:
             return
         if not self._followers_only and self._was_locked:
@@ -173,6 +175,19 @@ class OldPosts:
         found = [await self._arrival.media(file, "post") for file in old.files[:MAX_ATTACHMENTS]]
         post.attachments = tuple(media.attachment() for media in found if media)
         post.media_ids = tuple(each.id for each in post.attachments)
+
+    async def _allowed(self, batch: _Batch, made: dict[int, Backfill]) -> dict[int, Backfill]:
+        book = await rulebook(self._core)
+        if book.is_empty:
+            return made
+        allowed = {}
+        for number, each in made.items():
+            breaches = book.broken_by(each.post)
+            if breaches and breaches[0].rule.action is RuleAction.REJECT:
+                self._summary.skip("posts", "that this server's rules refuse", batch[number].name)
+            else:
+                allowed[number] = each._replace(breaches=breaches)
+        return allowed
 
     async def _linked(self, batch: _Batch, made: dict[int, Backfill]) -> list[Backfill]:
         """Those that can stand, joined to what they answer, quote or boost if that is here."""

@@ -6,7 +6,6 @@ import typer
 
 from chirrup.cli.app import Data, app, run
 from chirrup.model import clock
-from chirrup.model.errors import Invalid
 
 if TYPE_CHECKING:
     from chirrup.core import Core
@@ -70,34 +69,19 @@ def promote(
     data: Data = None,
 ) -> None:
     """Have a model serve every reader."""
-    import numpy as np
+    from chirrup.actions import ranking_models
 
-    from chirrup.ranking import registry, runtime
-    from chirrup.ranking.features import FEATURES
-    from chirrup.store.ranking import onnx_of
-
-    async def command(core: "Core") -> int:
-        chosen = await registry.to_promote(core, number)
-        onnx = await onnx_of(core.db, chosen)
-        try:
-            runtime.load(onnx)(np.ones((len(FEATURES), 2), np.float32))
-        except runtime.Unusable:
-            raise
-        except Exception as error:
-            raise Invalid(f"Model {chosen} does not run, so nothing changed: {error}") from error
-        await registry.promote(core, chosen)
-        return chosen
-
-    print(f"Model {run(data, command)} is live.")
+    print(f"Model {run(data, lambda core: ranking_models.promote(core, number))} is live.")
 
 
 @model.command()
 def rollback(data: Data = None) -> None:
     """Withdraw the model on trial; or else the live one, for the one before it."""
+    from chirrup.actions import ranking_models
     from chirrup.ranking import registry
 
     async def command(core: "Core") -> None:
-        withdrawn = await registry.roll_back(core)
+        withdrawn = await ranking_models.roll_back(core)
         live = (await registry.SERVING.load(core, [0]))[0].live
         serving = f"model {live}" if live else "the untrained formula"
         print(f"Model {withdrawn} is withdrawn. Everyone is served by {serving}.")
