@@ -162,3 +162,11 @@ async def test_a_bad_row_loads_nothing(start_server):
             await load(server, **files)
     assert (await ada.call("GET", "accounts/lookup", acct="new")).status_code == 404
     assert await ada.get("timelines/public") == []
+
+
+async def test_one_clear_date_settles_the_order_of_its_file(server):
+    with pytest.raises(Invalid, match="day or the month first"):
+        await load(server, posts=["1,ada,02/04/2024,a", "2,ada,03/04/2024,b"])
+    await load(server, posts=["1,ada,02/04/2024,a", "2,ada,14/03/2024,b"])
+    posts = await server.anonymous.get("timelines/public")
+    assert [post["created_at"][:10] for post in posts] == ["2024-04-02", "2024-03-14"]

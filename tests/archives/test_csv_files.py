@@ -50,11 +50,12 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
     [
         ("blocks", "Account address,Show boosts\nbo,true", "belongs to a file of following"),
         ("following", "Account address,Show boosts\nbo,WAHR", "line 2: 'WAHR' is neither"),
+        ("blocks", "Friends,bo@a.example", "as in a file of lists"),
         ("following", "bo,true,true,English", "not a list of languages"),
         ("blocks", "bo@a.example".encode("utf-16"), "UTF-8"),
         ("blocks", gzip.compress(b"a" * 3_000_000), "A line is longer"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_doubtful_file_is_refused(table, content, cause):
     with pytest.raises(Invalid, match=cause):
@@ -88,8 +89,8 @@ def test_no_cell_is_a_formula_and_each_reads_back(title):
     assert [(line.title, line.address) for line in read("lists", text)] == [(title, "bo@a.example")]
 
 
-def test_a_file_of_lists_blocks_nobody():
-    assert read("blocks", "Friends,bo@a.example") == []
+def test_a_note_beside_an_address_is_left_out():
+    assert [line.address for line in read("blocks", "bo@a.example,rude")] == ["bo@a.example"]
 
 
 async def test_every_file_exports_and_imports_back(server):

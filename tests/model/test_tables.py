@@ -6,7 +6,7 @@ import pytest
 from chirrup.model import clock
 from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid
-from chirrup.model.tables import clean_text, opened_table
+from chirrup.model.tables import clean_id, clean_text, opened_table
 
 ROWS = [("ada", "one, two"), ("bo", "é")]
 
@@ -118,3 +118,16 @@ def test_an_ambiguous_date_is_read_only_when_told_how():
 def test_what_is_not_clearly_a_moment_is_refused(text):
     with pytest.raises(Invalid):
         parse_date(text)
+
+
+@pytest.mark.parametrize(
+    "cell", ["1002", "1002.0", "1,002", "1.002", "1\xa0002", "１００２", "1.002000E+03"]
+)
+def test_an_id_is_the_same_however_a_spreadsheet_wrote_it(cell):
+    assert clean_id(cell) == "1002"
+
+
+def test_other_ids_stay_and_a_rounded_one_is_refused():
+    assert [clean_id(cell) for cell in ("007", "1.5", "a-1", "1e5")] == ["007", "1.5", "a-1", "1e5"]
+    with pytest.raises(Invalid, match="may have rounded"):
+        clean_id("1.59301E+18")

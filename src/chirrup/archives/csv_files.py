@@ -58,6 +58,15 @@ def read_lines(
     place = len(columns) - 1
 
     def fits(cells: Sequence[str]) -> bool:
+        if (
+            table not in ("lists", "bookmarks")
+            and len(cells) > 1
+            and "@" in cells[1]
+            and "@" not in cells[0]
+        ):
+            raise Invalid(
+                f"Addresses stand in the second column, as in a file of lists, not of {table}"
+            )
         return len(cells) > place and bool(_address(table, cells[place].strip()))
 
     lines = []

@@ -1,5 +1,6 @@
 """Runs one account's import or export on the command line, and shows how far it is."""
 
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ from chirrup.reads.accounts import account_named
 from chirrup.search.slices import CONSUMER
 
 _LOOK_SECONDS = 0.2
+_ENTRIES_AT_ONCE = 25  # each names up to a thousand posts
 
 
 def import_archive(data: Path | None, name: str, file: Path, choices: Choices) -> None:
@@ -32,7 +34,11 @@ def import_archive(data: Path | None, name: str, file: Path, choices: Choices) -
         _print(summary.lines())
         with _shown() as progress:
             progress.begin("Indexing for search", 0)
-            worker.consumers = [each for each in worker.consumers if each.name == CONSUMER]
+            worker.consumers = [
+                each._replace(batch=_ENTRIES_AT_ONCE)
+                for each in worker.consumers
+                if each.name == CONSUMER
+            ]
             await worker.drain()
 
     run_deployed(data, bring)
@@ -80,7 +86,8 @@ async def _id_of(core: Core, name: str) -> int:
 
 
 def _print(lines: list[str]) -> None:
-    print("\n".join(lines), flush=True)
+    encoding = sys.stdout.encoding  # a summary quotes the file, in any script
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import sys
 import threading
 
 from chirrup.actions.transfers import carry_out
+from chirrup.cli.logs import start_logging
 from chirrup.cli.wiring import deployed
 from chirrup.model.errors import Unavailable
 from chirrup.model.settings import Settings
@@ -28,10 +29,11 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     os.nice(_NICENESS)
-    order = pickle.load(sys.stdin.buffer)
+    settings, id = pickle.load(sys.stdin.buffer)
+    start_logging(settings)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        asyncio.run(_transfer(*order))
+        asyncio.run(_transfer(settings, id))
     except Unavailable as error:
         logging.warning("An import or export is waiting: %s", error)
         sys.exit(os.EX_TEMPFAIL)

@@ -1,6 +1,7 @@
 """Reads dates as files spell them, and refuses those that could mean two things."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
@@ -32,6 +33,11 @@ def parse_date(cell: str, day_first: bool | None = None) -> int:
         whole, fraction = number.groups("0")
         if scale := _MILLISECONDS_BY_DIGITS.get(len(whole)):
             return round(float(f"{whole}.{fraction}") * scale)
+        if len(whole) == 5:
+            raise Invalid(
+                f"{cell!r} may be a spreadsheet's day number, which counts from 1900 or from 1904. "
+                f"Format the column as a date, such as {_EXAMPLE}"
+            )
         if len(whole) not in (8, 14):  # 20240201, with or without a time
             raise Invalid(
                 f"{cell!r} is not clearly a date. Write Unix seconds or milliseconds, or {_EXAMPLE}"
@@ -45,6 +51,16 @@ def parse_date(cell: str, day_first: bool | None = None) -> int:
         return _parse_loosely(" ".join(text.split()), day_first)
     except (ValueError, OverflowError):
         raise Invalid(f"{cell[:60]!r} is not a whole date. Write it like {_EXAMPLE}") from None
+
+
+def order_of(cells: Iterable[str]) -> bool | None:
+    """Whether a column of dates like 01/02/2024 has the day first, if one of them shows it."""
+    for cell in cells:
+        if not (numbers := _YEAR_LAST.search(cell)):
+            break
+        if max(first := int(numbers[1]), int(numbers[3])) > 12:
+            return first > 12
+    return None
 
 
 def _as_iso(text: str) -> str:

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import sys
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +23,9 @@ _LONGEST_LINE = _LONGEST_CELL
 _LINES_LOOKED_AT = 2000
 # With no tab inside, or a stray quote mark in one row could pair with one in a later row.
 _QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"((?:[^"\t]|"")*+)"(?![^\t\r\n])')
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*", re.ASCII)
+_WHOLE = re.compile(r"(\d+)(?:[.,]0+)?", re.ASCII)
+_SCIENTIFIC = re.compile(r"(\d)[.,](\d+)[Ee]\+?(\d\d?)", re.ASCII)
 _SPACING = re.compile(r"[\s_-]+")
 
 
@@ -75,12 +79,10 @@ class TableReader:
                 yield pick(row)
 
     def _in_order(self) -> Iterator[tuple[str, ...]]:
-        """A row that is too wide may be a title. It comes as one cell, which will fit nothing."""
+        """Further cells are left out, as under a header."""
         width = len(self._columns) + len(self._optional)
         for row in self._rows():
-            cells = row[self._margin :]
-            if "".join(row[: self._margin] + cells[width:]).strip():
-                cells = [", ".join(row)]
+            cells = [""] if "".join(row[: self._margin]).strip() else row[self._margin :]
             yield tuple((cells + [""] * width)[:width])
 
     def _rows(self) -> Iterator[list[str]]:
@@ -174,6 +176,25 @@ def clean_text(cell: str) -> str:
     except UnicodeEncodeError:
         raise Invalid("The text is not UTF-8. Save the file in that encoding") from None
     return cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def clean_id(cell: str) -> str:
+    """The same for a number however a spreadsheet has dressed it, or it would count as new."""
+    id = clean_text(cell)
+    if id.isascii() and id.isalnum():
+        return id
+    plain = unicodedata.normalize("NFKC", id)
+    if _GROUPED.fullmatch(plain):
+        return re.sub(r"\D", "", plain)
+    if whole := _WHOLE.fullmatch(plain):
+        return whole[1]
+    if scientific := _SCIENTIFIC.fullmatch(plain):
+        digits, length = scientific[1] + scientific[2], int(scientific[3]) + 1
+        if len(digits) < length:
+            raise Invalid(f"A spreadsheet may have rounded the id {id}. Format its column as text")
+        if not digits[length:].strip("0"):
+            return digits[:length]
+    return id
 
 
 def _is_quoted_tsv(text: str) -> bool:

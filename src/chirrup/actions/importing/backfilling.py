@@ -22,7 +22,7 @@ class Backfill(NamedTuple):
     post: Post
     tags: tuple[str, ...]
     key: int  # by which a later import knows it
-    breaches: Sequence[Breach] = ()
+    reports: Sequence[Breach] = ()  # the rules that send it to the moderators
 
 
 async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> list[Post]:
@@ -55,15 +55,14 @@ async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> li
             if post.media_ids:
                 await hold(tx, post.media_ids, post.id)
             note_change(tx, post, +1)
+            if each.reports:
+                await enforce(tx, post.id, each.reports)
             added.append(each)
         if added:
             await transfers.add_archived(
-                tx, [(account_id, post.id, key) for post, _, key, _ in added]
+                tx, [(account_id, each.post.id, each.key) for each in added]
             )
             _announce(tx, account_id, added)
-        for each in added:
-            if each.breaches:
-                await enforce(tx, each.post.id, each.breaches)
         return [each.post for each in added]
 
     return await core.write(account_id, work)
@@ -74,8 +73,8 @@ def _announce(tx: Transaction, account_id: int, added: list[Backfill]) -> None:
     tx.expire(AUTHOR.windows, account_id)
     for key in PUBLIC_KEYS:
         tx.expire(PUBLIC.windows, key)
-    for _, tags, *_ in added:
-        for tag in tags:
+    for each in added:
+        for tag in each.tags:
             tx.expire(TAG.windows, tag)
     tx.entry.stale = list(dict.fromkeys(tx.entry.stale))
     tx.emit(Imported(account_id, tuple(each.post.id for each in added)))

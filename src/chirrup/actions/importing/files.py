@@ -2,6 +2,7 @@
 
 import hashlib
 from array import array
+from collections.abc import Sequence
 from io import BufferedReader
 from typing import IO
 
@@ -11,13 +12,16 @@ import numpy as np
 from chirrup.actions.importing.columns import Ints, ints, places
 from chirrup.model import clock
 from chirrup.model.accounts import check_username
-from chirrup.model.dates import parse_date
+from chirrup.model.dates import order_of, parse_date
 from chirrup.model.errors import Invalid
 from chirrup.model.lengths import check_length
 from chirrup.model.markup import local_name
 from chirrup.model.settings import Settings
-from chirrup.model.tables import clean_text, opened_table, problem
+from chirrup.model.tables import clean_id, clean_text, opened_table, problem
 from chirrup.model.text import Kind, find_entities, post_length, tags_in
+
+_POST_COLUMNS = ("id", "author", "created_at", "text")
+_LIKE_COLUMNS = ("account", "post", "created_at")
 
 
 class Names(dict[str, int]):
@@ -43,7 +47,7 @@ class Network:
 
     def __init__(self, settings: Settings, spool: IO[bytes], day_first: bool | None) -> None:
         self._settings = settings
-        self._day_first = day_first
+        self._told_order = self._day_first = day_first
         self._now = clock.now()
         self.spool = spool
         self.names = Names()
@@ -66,7 +70,8 @@ class Network:
     def read_posts(self, file: BufferedReader, name: str) -> None:
         found, tagged = array("q"), array("q")
         end = 0
-        with opened_table(file, name, ("id", "author", "created_at", "text")) as table:
+        self._find_date_order(file, name, _POST_COLUMNS)
+        with opened_table(file, name, _POST_COLUMNS) as table:
             for row, (id, author, created_at, cell) in enumerate(table):
                 number, moment = self.names[author], self._moment(created_at)
                 text = clean_text(cell)
@@ -88,13 +93,22 @@ class Network:
 
     def read_likes(self, file: BufferedReader, name: str) -> None:
         found = array("q")
-        with opened_table(file, name, ("account", "post", "created_at")) as table:
+        self._find_date_order(file, name, _LIKE_COLUMNS)
+        with opened_table(file, name, _LIKE_COLUMNS) as table:
             for account, post, created_at in table:
                 found.extend(
                     (self.names[account], _key(post), self._moment(created_at), table.line)
                 )
         self.likers, self.liked_keys, self.liked_at, self.like_lines = _columns(found, 4)
         self.likes_name = name
+
+    def _find_date_order(self, file: BufferedReader, name: str, columns: Sequence[str]) -> None:
+        """Each file by its own dates: they may come from different programs."""
+        self._day_first = self._told_order
+        if self._told_order is None and file.seekable():
+            with opened_table(file, name, columns) as table:
+                self._day_first = order_of(row[columns.index("created_at")] for row in table)
+            file.seek(0)
 
     def _moment(self, cell: str) -> int:
         moment = parse_date(cell, self._day_first)
@@ -129,7 +143,7 @@ def _columns(values: "array[int]", width: int) -> Ints:
 
 
 def _key(cell: str) -> int:
-    if not (key := clean_text(cell)):
+    if not (key := clean_id(cell)):
         raise Invalid("The post's id is blank")
     return _hash(key)
 

@@ -9,6 +9,7 @@ from chirrup.actions.importing.arrival import Arrival
 from chirrup.actions.importing.backdating import IdSpace, backdated_ids
 from chirrup.actions.importing.backfilling import Backfill, backfill
 from chirrup.actions.importing.columns import Ints, ints
+from chirrup.actions.importing.old_links import linked
 from chirrup.actions.importing.old_profile import keep_locked
 from chirrup.archives.records import OldPost
 from chirrup.model import clock
@@ -16,21 +17,22 @@ from chirrup.model.accounts import Standing
 from chirrup.model.content_rules import RuleAction
 from chirrup.model.markup import local_name
 from chirrup.model.media import MAX_ATTACHMENTS
-from chirrup.model.policy import can_boost
-from chirrup.model.posts import VISIBILITY_NAMES, Audience, Post, Visibility
+from chirrup.model.posts import VISIBILITY_NAMES, Audience, Post, Ruling, Visibility
 from chirrup.model.text import Kind, find_entities, tags_in
 from chirrup.model.transfers import amount
-from chirrup.reads.addresses import post_id_in, posts_at, scene_of
+from chirrup.moderation.rulebook import Rulebook
+from chirrup.reads.addresses import post_id_in
 from chirrup.reads.content_rules import rulebook
-from chirrup.store import accounts, imports, posts, transfers
+from chirrup.store import accounts, imports, transfers
 
-RECENT_SPAN = clock.DAY
+_RECENT_SPAN = clock.DAY
 
 _POSTS_AT_ONCE = 1000
 _FILES_AT_ONCE = 16
 _CHARACTERS_AT_ONCE = 300_000
 _KEYS_PER_QUERY = 20_000
 _MOST_MENTIONS = 50
+_MOST_REPORTED = 50
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 _PRIVATE, _DIRECT = Visibility.PRIVATE, Visibility.DIRECT
 
@@ -46,7 +48,7 @@ class OldPosts:
         self._was_locked = arrival.source.profile.locked or self._widest == _PRIVATE
         self._now = clock.now()
         self._room_for_recent = most_recent_posts
-        self._followers_only = self._direct = 0
+        self._followers_only = self._direct = self._reported = 0
 
     async def bring(self) -> None:
         progress = self._arrival.progress
@@ -95,11 +97,12 @@ class OldPosts:
     async def _bring_batch(self, batch: _Batch) -> None:
         await self._core.freshness.before_read()
         await self._drop_own(batch)
-        made = await self._drafted(batch)
-        await asyncio.gather(
-            *(self._attach(each.post, batch[n]) for n, each in made.items() if batch[n].files)
-        )
-        kept = await self._linked(batch, await self._allowed(batch, made))
+        book = await rulebook(self._core)
+        made = self._allowed(book, batch, await self._drafted(batch))
+        if with_files := [number for number in made if batch[number].files]:
+            await asyncio.gather(*(self._attach(made[n].post, batch[n]) for n in with_files))
+            made = self._allowed(book, batch, made)  # with their alt text
+        kept = [self._within_reports(each) for each in await linked(self._arrival, batch, made)]
         if not kept:
             return
         if not self._followers_only and self._was_locked:
@@ -127,7 +130,7 @@ class OldPosts:
         }
         made = {}
         for number, old in batch.items():
-            if old.moment > self._now - RECENT_SPAN:
+            if old.moment > self._now - _RECENT_SPAN:
                 self._room_for_recent -= 1
                 if self._room_for_recent < 0:
                     self._summary.skip(
@@ -176,64 +179,30 @@ class OldPosts:
         post.attachments = tuple(media.attachment() for media in found if media)
         post.media_ids = tuple(each.id for each in post.attachments)
 
-    async def _allowed(self, batch: _Batch, made: dict[int, Backfill]) -> dict[int, Backfill]:
-        book = await rulebook(self._core)
+    def _allowed(
+        self, book: Rulebook, batch: _Batch, made: dict[int, Backfill]
+    ) -> dict[int, Backfill]:
+        """Nobody should have to review years of posts, so one that would be held is left out."""
         if book.is_empty:
             return made
         allowed = {}
         for number, each in made.items():
             breaches = book.broken_by(each.post)
-            if breaches and breaches[0].rule.action is RuleAction.REJECT:
-                self._summary.skip("posts", "that this server's rules refuse", batch[number].name)
-            else:
-                allowed[number] = each._replace(breaches=breaches)
+            if breaches and breaches[0].rule.action in (RuleAction.REJECT, RuleAction.HOLD):
+                self._summary.skip("posts", "against this server's rules", batch[number].name)
+                continue
+            if labels := [
+                one.rule.notice for one in breaches if one.rule.action is RuleAction.LABEL
+            ]:
+                each.post.ruling = Ruling(notice=labels[0])
+            reports = [one for one in breaches if one.rule.action is RuleAction.REPORT]
+            allowed[number] = each._replace(reports=reports)
         return allowed
 
-    async def _linked(self, batch: _Batch, made: dict[int, Backfill]) -> list[Backfill]:
-        """Those that can stand, joined to what they answer, quote or boost if that is here."""
-        history, ids = self._history, self._ids
-        numbers = list(made)
-        parent_ids = ids[history.parents[numbers]].tolist()
-        other_ids = ids[history.others[numbers]].tolist()
-        earlier = {*parent_ids, *other_ids} - {0, *ids[numbers].tolist()}
-        own = {post.id: post for post in await posts.by_ids(self._core.db, list(earlier))}
-        boostable = await self._boostable([old.boost_of for old in batch.values() if old.boost_of])
-        kept = []
-        for number, parent_id, other_id in zip(numbers, parent_ids, other_ids, strict=True):
-            old, post = batch[number], made[number].post
-            other = own.get(other_id)
-            if old.boost_of:
-                other = other or boostable.get(old.boost_of)
-                if (
-                    not other
-                    or other.boost_of_id
-                    or max(other.visibility, post.visibility) >= _DIRECT
-                ):
-                    self._summary.skip(
-                        "boosts", "of posts that are not on this server, or not to be boosted"
-                    )
-                    continue
-                post.boost_of_id = other.id
-            elif other and not other.boost_of_id and other.visibility < _DIRECT:
-                post.quote_of_id, post.quote_of_account_id = other.id, other.account_id
-            if other and other.visibility == _PRIVATE:
-                post.visibility, post.quote_policy = max(post.visibility, _PRIVATE), Audience.NOBODY
-            if (parent := own.get(parent_id)) and not parent.boost_of_id:
-                post.reply_to_id, post.reply_to_account_id = parent.id, parent.account_id
-                post.thread_id = parent.thread_id or parent.id
-            if post.text or post.media_ids or post.poll or post.boost_of_id or post.quote_of_id:
-                own[post.id] = post
-                kept.append(made[number])
-            else:
-                self._summary.skip("posts", "with no text and no usable media", old.name)
-        return kept
-
-    async def _boostable(self, addresses: list[str]) -> dict[str, Post]:
-        if not addresses:
-            return {}
-        scene = await scene_of(self._core, self._account_id)
-        found = await posts_at(scene, addresses)
-        return {address: post for address, post in found.items() if can_boost(scene.viewer, post)}
+    def _within_reports(self, each: Backfill) -> Backfill:
+        """So many tell the moderators enough, and more would bury their queue."""
+        self._reported += bool(each.reports)
+        return each if self._reported <= _MOST_REPORTED else each._replace(reports=())
 
     def _explain(self) -> None:
         notes = self._summary.notes
