@@ -13,6 +13,8 @@ from chirrup.cli.commands import doctor as command  # noqa: F401
 from chirrup.cli.doctor import report
 from chirrup.model import clock
 from chirrup.store import schema
+from tests.support.classifiers import set_up, tiny_bert
+from tests.support.mail import Mailbox
 from tests.support.process import Process, chirrup
 
 PUBLIC = {"url": "https://example.social", "trusted_proxies": "127.0.0.1"}
@@ -119,3 +121,23 @@ async def test_replicas_and_a_bucket_are_tried(new_cluster_store, postgres, doct
         replica.sql("SELECT pg_wal_replay_pause()")
         postgres.sql("SET synchronous_commit = on; CREATE TABLE news ()", name)
         assert "bytes of WAL behind" in (await doctor(settings))[1]
+        s3.kill()  # it takes long over stopping
+
+
+async def test_the_mail_server_is_tried_and_sent_nothing(tmp_path, doctor):
+    with Mailbox() as mailbox:
+        settings = {"data": tmp_path, "smtp_url": mailbox.url}
+        assert "127.0.0.1 answers" in (await doctor(settings))[1]
+        with_login = settings | {"smtp_url": mailbox.url.replace("//", "//me:pass-phrase@")}
+        assert "Correct CHIRRUP_SMTP_URL" in (await doctor(with_login))[1]
+    assert mailbox.messages == []
+    assert "The mail server cannot be used" in (await doctor(settings))[1]
+
+
+async def test_a_classifier_must_really_load(server, doctor, tmp_path):
+    await set_up(server, "toxicity", tiny_bert(tmp_path / "model"))
+    data = server.core.settings.data
+    (data / "media").rename(data / "mislaid")
+    assert "The toxicity classifier fails" in (await doctor(server.settings))[1]
+    (data / "mislaid").rename(data / "media")
+    assert "The toxicity classifier is on" in (await doctor(server.settings))[1]

@@ -6,6 +6,7 @@ from chirrup.backends.database import MOST_REPLICA_LAG, Database
 from chirrup.backends.sqlite.database import FILE_NAME
 from chirrup.backends.sqlite.inspection import damage_in, format_of, is_open_elsewhere
 from chirrup.cli.database import is_cluster, opened_database, postgres_of
+from chirrup.cli.doctor.classifiers import check_classifiers
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
 from chirrup.cli.trouble import explained
 from chirrup.derived.registry import CONSUMERS
@@ -50,7 +51,7 @@ async def _check_sqlite(settings: Settings) -> AsyncIterator[Finding]:
         yield warning("It is from an older Chirrup.", _WILL_UPGRADE)
         return
     async with opened_database(settings) as db:
-        async for finding in _check_contents(db, [], should_keep_up=is_running):
+        async for finding in _check_contents(settings, db, should_keep_up=is_running):
             yield finding
 
 
@@ -94,7 +95,7 @@ async def _check_postgres(settings: Settings) -> AsyncIterator[Finding]:
                 yield problem(
                     "No worker is running, so nobody is notified.", "Run `chirrup worker`."
                 )
-            async for finding in _check_contents(db, [WINDOWS.name], should_keep_up=True):
+            async for finding in _check_contents(settings, db, should_keep_up=True):
                 yield finding
 
 
@@ -123,12 +124,12 @@ async def check_replicas(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _check_contents(
-    db: Database, more_consumers: list[str], *, should_keep_up: bool
+    settings: Settings, db: Database, *, should_keep_up: bool
 ) -> AsyncIterator[Finding]:
     if await first_admin_id(db) is None:
         yield warning("There is no admin.", "Run: chirrup account create NAME --admin")
     import_all("chirrup.derived")
-    names = [*more_consumers, *(each.name for each in CONSUMERS)]
+    names = [each.name for each in ([WINDOWS] if is_cluster(settings) else []) + CONSUMERS]
     lags = {name: await lag_seconds(db, name) for name in names}
     late = [f"{name} by {lag:,.0f} s" for name, lag in lags.items() if lag > _MOST_LAG_SECONDS]
     if not late:
@@ -145,3 +146,5 @@ async def _check_contents(
             f"{len(failed):,} events were set aside.",
             "`chirrup log status` says why, and `chirrup log retry` tries them again.",
         )
+    async for finding in check_classifiers(settings, db):
+        yield finding._replace(subject="moderation")

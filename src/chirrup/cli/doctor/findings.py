@@ -17,6 +17,7 @@ class Finding(NamedTuple):
     level: Level
     text: str
     remedy: str = ""
+    subject: str = ""  # if not that of its check
 
 
 # One that has nothing to look at, such as a service that is not set, yields nothing.

@@ -19,6 +19,7 @@ _CHECKS: dict[str, Check] = {
     "valkey": services.check_valkey,
     "search": services.check_search,
     "media": services.check_media,
+    "mail": services.check_mail,
 }
 _PATIENCE_SECONDS = 60
 
@@ -62,6 +63,6 @@ async def _run(check: Check, settings: Settings) -> tuple[list[Finding], list[Fi
 
 
 def _show(subject: str, finding: Finding) -> None:
-    print(f"{finding.level:8} {subject:11} {finding.text}", flush=True)
+    print(f"{finding.level:8} {finding.subject or subject:11} {finding.text}", flush=True)
     if finding.remedy:
         print(f"{'':20} {finding.remedy}", flush=True)

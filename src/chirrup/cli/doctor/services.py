@@ -6,15 +6,19 @@ import tempfile
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+import aiosmtplib
+
 from chirrup.backends.files import files_of
 from chirrup.cli.database import is_cluster
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
 from chirrup.cli.media import media_advice
 from chirrup.cli.search_index import search_advice
 from chirrup.model.errors import Unavailable
+from chirrup.model.mail import parse_relay
 from chirrup.model.settings import Settings
 
 _OLDEST_VALKEY = 7
+_MAIL_SECONDS = 10
 
 
 async def check_valkey(settings: Settings) -> AsyncIterator[Finding]:
@@ -91,3 +95,29 @@ async def check_media(settings: Settings) -> AsyncIterator[Finding]:
         )
     else:
         yield ok("S3 stores, serves and deletes a file.")
+
+
+async def check_mail(settings: Settings) -> AsyncIterator[Finding]:
+    if not settings.smtp_url:
+        yield ok("None is sent, so only `chirrup account password` resets a password.")
+        return
+    relay = parse_relay(settings.smtp_url)
+    remedy = "Correct CHIRRUP_SMTP_URL. Then try: chirrup mail test ADDRESS"
+    try:
+        async with aiosmtplib.SMTP(
+            hostname=relay.host,
+            port=relay.port,
+            username=relay.username,
+            password=relay.password,
+            use_tls=relay.uses_tls,
+            start_tls=relay.starts_tls,
+            timeout=_MAIL_SECONDS,
+        ) as session:
+            await session.noop()
+    except aiosmtplib.SMTPResponseException as error:
+        # Not its words, which can quote the login.
+        yield problem(f"The mail server answered {error.code} ({type(error).__name__}).", remedy)
+    except (aiosmtplib.SMTPException, OSError) as error:
+        yield problem(f"The mail server cannot be used: {error}", remedy)
+    else:
+        yield ok(f"{relay.host} answers{', and accepts the login' if relay.username else ''}.")
