@@ -20,7 +20,7 @@ MOST_FALSE_ALARMS = 0.25
 
 _HELD_OUT_SHARE = 4  # one in so many
 _NGRAM_PENALTY, _HEAD_PENALTY, _BLEND_PENALTY = 0.3, 2000, 5
-_MISSED_SHARE = 0.02  # of what the network would flag, the screener may clear this much
+_MISSED_SHARE = 0.05  # of what the network would flag, the screener may clear this much
 
 Example = tuple[str, bool]
 
