@@ -131,6 +131,11 @@ def prepare(settings: Settings, place: Place) -> list[str]:
     advice += media_advice(settings)
     if settings.url == place.url and not ipaddress.ip_address(place.address).is_loopback:
         advice.append(f"Links will point to {place.url}. Set CHIRRUP_URL to the public address.")
+    if settings.rate_limits and settings.url.startswith("https:") and not settings.trusted_proxies:
+        advice.append(
+            "All visitors will share the proxy's rate limits. Name it, for instance with "
+            "CHIRRUP_TRUSTED_PROXIES=127.0.0.1"
+        )
     return advice + mistyped_variables()
 
 
