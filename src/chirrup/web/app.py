@@ -1,18 +1,44 @@
 """Puts the pages and their static files on an ASGI app."""
 
-from pathlib import Path
+import re
+from collections import defaultdict
+from types import SimpleNamespace
+from typing import Any
 
+import falcon
 from falcon.asgi import App, Request, Response
 
 from chirrup.core import Core
-from chirrup.web.authorize import AuthorizePage
+from chirrup.model.errors import NotFound
+from chirrup.web.assets import StaticFiles
 from chirrup.web.media import MediaFiles
-from chirrup.web.public import PAGES, PublicPage
+from chirrup.web.routing import Access, WebPage, all_pages
+from chirrup.web.serving import responder
+from chirrup.web.visit import Visit
 
 
 def add_web(app: App[Request, Response], core: Core) -> None:
-    app.add_static_route("/static", Path(__file__).with_name("static"))
+    app.resp_options.secure_cookies_by_default = False  # each cookie says so itself
+    app.add_route("/static/{name}", StaticFiles())
     app.add_route("/media/{folder}/{name}", MediaFiles(core))
-    app.add_route("/oauth/authorize", AuthorizePage(core))
-    for path, (template, read) in PAGES.items():
-        app.add_route(path, PublicPage(core, template, read))
+    responders: dict[str, dict[str, Any]] = defaultdict(dict)
+    for page in all_pages():
+        respond = responders[page.path][f"on_{page.method.lower()}"] = responder(core, page)
+        if page.method == "GET":
+            responders[page.path]["on_head"] = respond
+    # The longest first, or `/@{name}` would take `/@{name}.rss`.
+    for path in sorted(responders, key=len, reverse=True):
+        app.add_route(path, SimpleNamespace(**responders[path]))
+
+    show_missing = responder(core, WebPage("GET", "unknown", _missing, Access.VISITOR))
+
+    async def unknown(request: Request, response: Response | None, **fields: Any) -> None:
+        if not response or "text/html" not in request.accept:
+            raise falcon.HTTPRouteNotFound
+        await show_missing(request, response)
+
+    app.add_sink(unknown, re.compile("/(?!api/)"))  # type: ignore[arg-type]
+
+
+async def _missing(visit: Visit) -> None:
+    raise NotFound

@@ -1,4 +1,4 @@
-"""How pages put dates and amounts."""
+"""How pages put times and amounts. A time is in ISO 8601, or in Unix milliseconds."""
 
 from datetime import datetime
 
@@ -7,17 +7,43 @@ from chirrup.model import clock
 _UNITS = (("d", clock.DAY), ("h", clock.HOUR), ("m", clock.MINUTE))
 
 
-def date(iso: str) -> str:
-    moment = datetime.fromisoformat(iso)
-    return f"{moment.day} {moment:%b %Y}"
+def iso(time: str | int) -> str:
+    return clock.iso(time) if isinstance(time, int) else time
 
 
-def age(iso: str) -> str:
-    passed = clock.now() - clock.from_datetime(datetime.fromisoformat(iso))
+def date(time: str | int) -> str:
+    parsed = datetime.fromisoformat(iso(time))
+    return f"{parsed.day} {parsed:%b %Y}"
+
+
+def moment(time: str | int) -> str:
+    return f"{date(time)}, {iso(time)[11:16]} UTC"
+
+
+def age(time: str | int) -> str:
+    at = time if isinstance(time, int) else clock.from_datetime(datetime.fromisoformat(time))
+    return age_until(at)[0]
+
+
+def age_until(at: int) -> tuple[str, int]:
+    """The age, and the time at which it will read differently."""
+    now = clock.now()
+    passed = now - at
     if passed >= 7 * clock.DAY:
-        return date(iso)
-    return next((f"{passed // size}{unit}" for unit, size in _UNITS if passed >= size), "now")
+        return date(at), now + 365 * clock.DAY
+    for unit, size in _UNITS:
+        if count := max(passed, 0) // size:
+            return f"{count}{unit}", at + (count + 1) * size
+    return "now", at + clock.MINUTE
 
 
 def amount(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def short(count: int) -> str:
+    """Rounded down, so that 999,999 is not 1000K."""
+    for suffix, size in (("M", 10**6), ("K", 1000)):
+        if count >= size:
+            return f"{count // size if count >= 10 * size else count * 10 // size / 10:g}{suffix}"
+    return str(count)

@@ -1,0 +1,1 @@
+"""Each module here registers its pages when it is imported."""

@@ -1,0 +1,75 @@
+"""A session is a cookie that holds a token of the built-in web app, so it is revoked as any is."""
+
+import hmac
+
+from chirrup.actions.oauth import issue_token, revoke_token
+from chirrup.model import clock
+from chirrup.model.accounts import Role, Standing
+from chirrup.model.errors import Forbidden, Unauthorized
+from chirrup.model.oauth import digest
+from chirrup.model.viewer import ANONYMOUS
+from chirrup.model.web_app import WEB_APP
+from chirrup.reads.accounts import ACCOUNTS
+from chirrup.reads.oauth import BEARERS, check_standing
+from chirrup.reads.viewers import VIEWERS
+from chirrup.web.routing import Access
+from chirrup.web.visit import SESSION_COOKIE, VISITOR_COOKIE, Visit
+
+LIFETIME = 365 * clock.DAY
+_ROLES = {Access.MODERATOR: Role.MODERATOR, Access.ADMIN: Role.ADMIN}
+_FORGED = "This form has expired, or came from another site. Go back, reload it and try again."
+
+
+async def log_in(visit: Visit, account_id: int) -> None:
+    token, _ = await issue_token(visit.core, account_id, WEB_APP.id, WEB_APP.scopes)
+    await _revoke(visit)
+    visit.set_cookie(SESSION_COOKIE, token, LIFETIME)
+
+
+async def log_out(visit: Visit) -> None:
+    await _revoke(visit)
+    visit.clear_cookie(SESSION_COOKIE)
+    visit.response.set_header("clear-site-data", '"storage"')  # drafts
+
+
+async def _revoke(visit: Visit) -> None:
+    if visit.bearer and visit.secret:
+        await revoke_token(visit.core, WEB_APP, visit.secret)
+
+
+async def admit(visit: Visit, access: Access) -> None:
+    """Finds who is visiting, and refuses whoever the page is not for."""
+    core = visit.core
+    visit.bearer, visit.viewer, visit.account = None, ANONYMOUS, None
+    token = visit.cookie(SESSION_COOKIE)
+    bearer = await core.load_one(BEARERS, digest(token)) if token else None
+    viewer = None
+    # Another app's token may have fewer scopes than a session.
+    if bearer and bearer.account_id and bearer.app_id == WEB_APP.id:
+        viewer = await core.load_one(VIEWERS, bearer.account_id)
+    if viewer is None or viewer.standing == Standing.DELETED:
+        visit.secret = visit.cookie(VISITOR_COOKIE)
+        if access > Access.VISITOR:
+            raise Unauthorized("Log in first.")
+        return
+    visit.bearer, visit.secret = bearer, token
+    if viewer.standing == Standing.ACTIVE:
+        visit.viewer, visit.account = viewer, await core.load_one(ACCOUNTS, viewer.id)
+    elif access == Access.KNOWN:
+        visit.viewer = viewer
+    elif access > Access.KNOWN:
+        check_standing(viewer.standing)
+    if access in _ROLES and viewer.role < _ROLES[access]:
+        raise Forbidden(f"This page is for {access.name.lower()}s.")
+
+
+def check_origin(visit: Visit) -> None:
+    """Browsers say where a request comes from, so a forged upload is refused unread."""
+    if visit.request.get_header("sec-fetch-site") in ("cross-site", "same-site"):
+        raise Forbidden(_FORGED)
+
+
+def check_token(visit: Visit) -> None:
+    given = visit.typed_text("csrf").encode(errors="replace")
+    if not (visit.secret and hmac.compare_digest(given, visit.csrf_token.encode())):
+        raise Forbidden(_FORGED)

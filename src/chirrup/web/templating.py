@@ -1,0 +1,89 @@
+"""The templates' environment. Everything that they print is escaped."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+import msgspec
+from markupsafe import Markup, escape
+
+from chirrup.model.accounts import AccountView, Role
+from chirrup.web import menus, wording
+from chirrup.web.assets import asset_url
+from chirrup.web.icons import SPRITE, icon
+
+Entity = dict[str, Any]  # as the API would answer it
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("chirrup.web"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TAG_OR_SHORTCODE = re.compile(r"<[^>]*>|:(\w+):")
+_EMOJI = Markup('<img class="emoji" src="{static_url}" alt=":{shortcode}:" title=":{shortcode}:">')
+
+
+def entity(value: Any) -> Any:
+    """An `AccountView`, ready JSON or an API struct, as the plain data that the API gives."""
+    if isinstance(value, AccountView):
+        value = value.json
+    if isinstance(value, bytes):
+        return msgspec.json.decode(value)
+    return msgspec.json.decode(msgspec.json.encode(value)) if not isinstance(value, dict) else value
+
+
+def emojify(text: str, emojis: Sequence[Mapping[str, str]]) -> Markup:
+    """Takes plain text, or `Markup` that the server made."""
+    html = escape(text)
+    if not emojis:
+        return html
+    images = {emoji["shortcode"]: _EMOJI.format(**emoji) for emoji in emojis}
+    return Markup(_TAG_OR_SHORTCODE.sub(lambda match: images.get(match[1], match[0]), html))
+
+
+def macro(template: str, name: str) -> Any:
+    return getattr(TEMPLATES.get_template(template).module, name)
+
+
+def navigation(title: str, path: str, account: AccountView | None, is_logged_in: bool) -> Markup:
+    section = path[: path.find("/", 1)] if "/" in path[1:] else path
+    if account is None:
+        return _navigation(title, section, None, Role.MEMBER, is_logged_in)
+    return _navigation(title, section, account.json, account.role, is_logged_in)
+
+
+@lru_cache(maxsize=512)
+def _navigation(
+    title: str, section: str, account: bytes | None, role: Role, is_logged_in: bool
+) -> Markup:
+    links = [link for link in (menus.MEMBER if account else menus.VISITOR) if link.role <= role]
+    me = entity(account) if account else None
+    return Markup(macro("navigation.html", "navigation")(title, section, links, me, is_logged_in))
+
+
+TEMPLATES.filters.update(
+    age=wording.age,
+    amount=wording.amount,
+    date=wording.date,
+    moment=wording.moment,
+    short=wording.short,
+    iso=wording.iso,
+    entity=entity,
+    emojify=emojify,
+)
+TEMPLATES.globals.clear()  # each is copied for every page
+TEMPLATES.globals.update(
+    asset=asset_url,
+    icon=icon,
+    sprite=SPRITE,
+    navigation=navigation,
+    menus=menus,
+    range=range,
+    dict=dict,
+    namespace=jinja2.utils.Namespace,
+)
