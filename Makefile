@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ON_EVERY_TOPOLOGY := tests/timelines/test_known_faults.py tests/api/test_marks.py
 
-.PHONY: run cluster test test-cluster lint bench lock
+.PHONY: run cluster test test-browser test-cluster lint bench lock
 
 run: .venv/installed
 	$(BIN)/chirrup demo
@@ -22,6 +22,13 @@ test-cluster: .venv/installed
 	$(BIN)/pytest -q --cluster --valkey sentinel $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster --valkey cluster $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster tests/drills
+
+# Needs `chromium` on PATH, and npm to fetch axe-core.
+test-browser: .venv/installed .browser/node_modules/axe-core
+	$(BIN)/pytest -q tests/browser
+
+.browser/node_modules/axe-core:
+	npm install --silent --no-save --prefix .browser axe-core@4.14.1
 
 lint: .venv/installed
 	$(BIN)/ruff check .

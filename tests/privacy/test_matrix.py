@@ -11,11 +11,11 @@ from chirrup.api.openapi import describe_api
 from chirrup.api.routing import all_routes
 from chirrup.model.accounts import Role
 from chirrup.model.oauth import ADMIN_SCOPES
-from chirrup.web.public import PAGES
 from tests.privacy.doors import (
     FINDING_POSTS,
     FOR_MODERATORS,
     FOR_THE_AUTHOR_ALONE,
+    PAGES,
     SHOWN_AS_TO_A_VISITOR,
     STREAMING_POSTS,
     TAKING_A_POST,

@@ -89,4 +89,6 @@ def accessibility_faults(page, only=None):
         ".then(results => results.violations)",
         chosen,
     )
-    return [f"{fault['id']}: {node['html'][:150]}" for fault in found for node in fault["nodes"][:3]]
+    return [
+        f"{fault['id']}: {node['html'][:150]}" for fault in found for node in fault["nodes"][:3]
+    ]

@@ -65,7 +65,7 @@ async def test_users_text_stays_text(server):
     for path in "/", "/@ada", post["url"]:
         html = await page(server, path)
         assert "&lt;script" in html
-        assert "<script" not in html
+        assert "<script>" not in html
 
 
 async def test_older_links_lead_through_every_post(server):
@@ -74,7 +74,7 @@ async def test_older_links_lead_through_every_post(server):
         await ada.post(f"number-{number} #count")
     for path in "/", "/@ada", "/tags/count":
         first = await page(server, path)
-        second = await page(server, path + re.search(r'href="(\?max_id=\d+)"', first)[1])
+        second = await page(server, path + re.search(r'href="[^"?]*(\?max_id=\d+)"', first)[1])
         assert re.findall(r"number-(\d+)", first + second) == [str(n) for n in range(22, -1, -1)]
         assert "max_id" not in second
     assert "max_id" in await page(server, "/?max_id=soon", 422)

@@ -8,6 +8,7 @@ from chirrup.model.accounts import Standing
 from chirrup.model.errors import Forbidden, Unauthorized
 from chirrup.model.oauth import App, digest, expand_scopes
 from chirrup.model.viewer import ANONYMOUS, Viewer
+from chirrup.model.web_app import WEB_APP
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import oauth as store
 
@@ -33,7 +34,7 @@ async def _load_bearers(core: Core, digests: list[str]) -> dict[str, Bearer]:
 
 
 async def _load_apps(core: Core, ids: list[int]) -> dict[int, App]:
-    return {app.id: app for app in await store.apps(core.db, ids)}
+    return {app.id: app for app in (WEB_APP, *await store.apps(core.db, ids)) if app.id in ids}
 
 
 BEARERS = Cached(

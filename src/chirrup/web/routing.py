@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any, TypeVar
 
-from chirrup.api.files import Spool
 from chirrup.api.params import Params
 from chirrup.model.discovery import import_all
+from chirrup.model.limits import Limit
 
 # Takes the `Visit`, then `params` if it has any, then the fields of the path by name.
 # It answers through the visit: `render`, `redirect` or `back`.
@@ -35,7 +35,8 @@ class WebPage:
     params: type[Params] | None = None
     path_fields: dict[str, type] = field(default_factory=dict)  # an `int` is an id
     form: Handler | None = None
-    spool: type[Spool] = Spool
+    reads_body: bool = True
+    limit: Limit | None = None
 
     @property
     def name(self) -> str:
@@ -51,18 +52,22 @@ def page(
     access: Access = Access.MEMBER,
     *,
     form: Handler | None = None,
-    spool: type[Spool] = Spool,
+    reads_body: bool = True,
+    limit: Limit | None = None,
 ) -> Callable[[H], H]:
     """When a POST is refused, `form` is shown again, with the reason and with what was typed.
 
-    That is the GET page of the same path unless another is named. `spool` receives the files.
+    That is the GET page of the same path unless another is named. `limit` is a rate limit beside
+    the usual ones. Without `reads_body`, the handler reads it, and the token is in the query.
     """
 
     def register(handler: H) -> H:
         hints: dict[str, Any] = typing.get_type_hints(handler)
         fields = {name: hints[name] for name in re.findall(r"\{(\w+)\}", path)}
         params = hints.get("params")
-        _PAGES.append(WebPage(method, path, handler, access, params, fields, form, spool))
+        _PAGES.append(
+            WebPage(method, path, handler, access, params, fields, form, reads_body, limit)
+        )
         return handler
 
     return register

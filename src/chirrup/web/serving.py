@@ -14,10 +14,12 @@ from falcon.asgi.multipart import BodyPart
 from chirrup import metrics
 from chirrup.api.body import parse_form, read_parameters
 from chirrup.api.files import Spool, file_fields
+from chirrup.api.limits import gate
 from chirrup.api.params import convert
 from chirrup.core import Core
 from chirrup.model.errors import Malformed, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
+from chirrup.model.limits import Throttled
 from chirrup.model.media import Upload
 from chirrup.model.viewer import ANONYMOUS
 from chirrup.web.routing import Access, WebPage, form_of
@@ -32,6 +34,7 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
     settings = core.settings
     headers = page_headers(settings.url, settings.media_base, reads_cookies=reads_cookies)
     answer = _show if page.method == "GET" else _submit
+    count = gate(core, page.limit)
     observe = metrics.REQUEST_SECONDS.labels(page.method, page.path).observe
 
     async def respond(request: Request, response: Response, **fields: str) -> None:
@@ -42,6 +45,8 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
             await core.freshness.before_read()
             if reads_cookies:
                 await admit(visit, page.access)
+            if count:
+                count(request, None, visit.bearer)
             await answer(visit, page, _path_values(page, fields))
         except Exception as error:
             _show_failure(visit, error)
@@ -72,9 +77,12 @@ async def _submit(visit: Visit, page: WebPage, fields: dict[str, Any]) -> None:
     if reads_cookies:
         check_origin(visit)
     files = file_fields(page.params) if page.params else frozenset()
-    async with aclosing(page.spool(visit.core.settings, files)) as spool:
+    async with aclosing(Spool(visit.core.settings, files)) as spool:
         patient = _PatientSpool(spool)
-        visit.typed = await read_parameters(visit.request, patient if files else None)
+        if page.reads_body:
+            visit.typed = await read_parameters(visit.request, patient if files else None)
+        else:
+            visit.typed = parse_form(visit.request.query_string)
         if reads_cookies:
             # The sender decides when a body ends, and may have been logged out by then.
             await visit.core.freshness.before_read()
@@ -111,6 +119,8 @@ class _PatientSpool(Spool):
 
 def _note_refusal(visit: Visit, refusal: Refusal) -> None:
     visit.response.status = refusal.status
+    if isinstance(refusal, Throttled):
+        visit.response.set_headers(refusal.headers)
     metrics.REFUSALS.labels(refusal.status).inc()
 
 
