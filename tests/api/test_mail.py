@@ -54,7 +54,7 @@ async def confirm(server, key):
 
 async def test_a_new_account_opens_once_its_address_is_confirmed(server, mailbox, ada):
     _, bob = await sign_up(server, "bob", "typo@example.com")
-    assert "Your login is" in (await bob.call("GET", ME)).json()["error"]
+    assert "confirmed e-mail" in (await bob.call("GET", ME)).json()["error"]
     assert (await ada.call("GET", "accounts/lookup", acct="bob")).status_code == 404
     mistyped = await mailbox.key(server, "typo@example.com")
     await bob.do("emails/confirmations", email="bob@example.com")

@@ -197,6 +197,20 @@ POST /api/v1/apps
 GET /api/v1/apps/verify_credentials
 GET /api/v1/blocks
 POST /api/v1/chirrup/account/delete
+POST /api/v1/chirrup/account/email
+GET /api/v1/chirrup/account/logins
+POST /api/v1/chirrup/account/logins/revoke_others
+POST /api/v1/chirrup/account/logins/{id}/revoke
+POST /api/v1/chirrup/account/password
+POST /api/v1/chirrup/account/recovery_codes
+GET /api/v1/chirrup/account/security
+POST /api/v1/chirrup/account/totp
+POST /api/v1/chirrup/account/totp/confirm
+POST /api/v1/chirrup/account/totp/disable
+POST /api/v1/chirrup/emails/confirm
+POST /api/v1/chirrup/password_resets
+POST /api/v1/chirrup/password_resets/finish
+POST /api/v1/emails/confirmations
 PUT /api/v1/chirrup/feeds/accounts/{id}
 GET PUT DELETE /api/v1/chirrup/feeds/weights
 DELETE /api/v1/conversations/{id}

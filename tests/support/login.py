@@ -23,7 +23,7 @@ class LoginPage(HTMLParser):
         attributes = dict(attributes)
         self._in_code = attributes.get("id") == "code"
         if tag == "form":
-            self.action = attributes["action"]
+            self.action = self.action or attributes.get("action")
         elif attributes.get("type") == "hidden":
             self.hidden[attributes["name"]] = attributes["value"]
 

@@ -38,8 +38,8 @@ async def request_reset(core: Core, email: str, sender: str) -> None:
     )
 
 
-async def reset_password(core: Core, key: str, password: str) -> None:
-    """It logs nobody in, so a second factor is still asked for."""
+async def reset_password(core: Core, key: str, password: str) -> int:
+    """Returns the account's id. It logs nobody in, so a second factor is still asked for."""
     account_id = (await checked_pass(core.db, key, Purpose.RESET)).account_id
     password_hash = await hash_password(password)
 
@@ -50,6 +50,7 @@ async def reset_password(core: Core, key: str, password: str) -> None:
         await _replace_password(tx, core, account_id, password_hash)
 
     await core.write(account_id, work)
+    return account_id
 
 
 async def change_email(core: Core, account_id: int, email: str) -> None:

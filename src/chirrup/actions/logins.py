@@ -8,7 +8,7 @@ from chirrup.actions.passes import Lapsed, checked_pass, issue_pass, use_pass
 from chirrup.actions.passwords import matches
 from chirrup.actions.second_factor import has_second_factor, use_code
 from chirrup.actions.throttling import Attempt, counting_failures
-from chirrup.backends.database import Transaction
+from chirrup.backends.database import Reader, Transaction
 from chirrup.core import Core
 from chirrup.model import limits
 from chirrup.model.addresses import neighbourhood
@@ -29,6 +29,11 @@ class Proof(NamedTuple):
 
     account_id: int
     password_hash: str | None
+
+
+async def proof_of(db: Reader, account_id: int) -> Proof:
+    """For someone who has shown who they are in another way."""
+    return Proof(account_id, (await security.credentials(db, account_id))[1])
 
 
 async def check_login(
@@ -66,7 +71,7 @@ async def unless_password_changes(core: Core, proof: Proof) -> AsyncIterator[Non
 
     async def work(tx: Transaction) -> None:
         await tx.lock(proof.account_id)
-        if (await security.credentials(tx, proof.account_id))[1] != proof.password_hash:
+        if await proof_of(tx, proof.account_id) != proof:
             raise WrongLogin
 
     await core.write(proof.account_id, work)
@@ -80,8 +85,7 @@ async def begin_second_step(core: Core, proof: Proof) -> str:
 
 async def finish_second_step(core: Core, key: str, code: str) -> Proof:
     async def work(tx: Transaction) -> Proof:
-        account_id = (await use_pass(tx, key, Purpose.SECOND_STEP)).account_id
-        return Proof(account_id, (await security.credentials(tx, account_id))[1])
+        return await proof_of(tx, (await use_pass(tx, key, Purpose.SECOND_STEP)).account_id)
 
     try:
         account_id = (await checked_pass(core.db, key, Purpose.SECOND_STEP)).account_id

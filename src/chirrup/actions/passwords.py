@@ -11,9 +11,7 @@ from typing import TypeVar
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from chirrup.core import Core
 from chirrup.model.errors import Invalid, Unavailable
-from chirrup.store import accounts as store
 
 T = TypeVar("T")
 
@@ -45,12 +43,6 @@ async def matches(stored_hash: str | None, password: str) -> bool:
             return False
 
     return await _in_turn(verify)
-
-
-async def account_with_password(core: Core, login: str, password: str) -> int | None:
-    found = await store.login(core.db, login.strip().removeprefix("@"))
-    account_id, stored_hash = found or (None, None)
-    return account_id if await matches(stored_hash, password) else None
 
 
 async def _in_turn(work: Callable[[], T]) -> T:

@@ -3,6 +3,7 @@
 import hmac
 import secrets
 import unicodedata
+from urllib.parse import urlsplit
 
 import pyotp
 
@@ -48,7 +49,7 @@ async def begin_second_factor(core: Core, account_id: int) -> str:
 
 
 def provisioning_uri(core: Core, username: str, secret: str) -> str:
-    issuer = core.settings.domain.replace(":", " ")  # a colon parts it from the name
+    issuer = (urlsplit(core.settings.url).hostname or "").replace(":", " ")  # which ends the issuer
     return pyotp.TOTP(secret).provisioning_uri(username, issuer_name=issuer)
 
 

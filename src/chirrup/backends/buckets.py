@@ -88,7 +88,7 @@ class Buckets(ABC):
     def _place(self, bucket: Bucket) -> int:
         """A newcomer replaces the bucket that will be full soonest, which forgives the least."""
         cells, first = self._cells, _first_slot(int(bucket.mark))
-        ways = cells[first : first + 2 * _WAYS].tolist()
+        ways: list[float] = list(cells[first : first + 2 * _WAYS])
         marks, times = ways[::2], ways[1::2]
         if bucket.mark in marks:
             slot = first + 2 * marks.index(bucket.mark)

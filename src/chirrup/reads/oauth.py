@@ -66,5 +66,7 @@ async def authenticate(core: Core, token: str) -> tuple[Bearer, Viewer]:
 def check_standing(standing: Standing) -> None:
     if standing == Standing.PENDING:
         raise Forbidden("Your login is currently pending approval")
+    if standing == Standing.UNCONFIRMED:
+        raise Forbidden("Your login is missing a confirmed e-mail address")
     if standing != Standing.ACTIVE:
         raise Forbidden("Your login is currently disabled")

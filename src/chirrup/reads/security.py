@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from chirrup.core import Core
+from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
 from chirrup.model.oauth import App, Token
 from chirrup.reads.oauth import APPS
-from chirrup.store import logins, security
+from chirrup.store import accounts, logins, security
 
 MOST_LOGINS = 500  # listed; logging out of all the others ends those beyond, too
 
@@ -39,6 +40,18 @@ async def safeguards_of(core: Core, account_id: int) -> Safeguards:
     factor = await security.second_factor(core.db, account_id)
     codes = await security.count_recovery_codes(core.db, account_id)
     return Safeguards(email, claim[0] if claim else None, bool(factor and factor.is_on), codes)
+
+
+async def pending_secret(core: Core, account_id: int) -> str | None:
+    factor = await security.second_factor(core.db, account_id)
+    return factor.secret if factor and not factor.is_on else None
+
+
+async def username_of(core: Core, account_id: int) -> str:
+    """Of an account of any standing."""
+    for account in await accounts.by_ids(core.db, [account_id]):
+        return account.username
+    raise NotFound
 
 
 async def logins_of(core: Core, account_id: int) -> list[Login]:

@@ -19,7 +19,6 @@ from chirrup.api.params import convert
 from chirrup.core import Core
 from chirrup.model.errors import Malformed, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
-from chirrup.model.limits import Throttled
 from chirrup.model.media import Upload
 from chirrup.model.viewer import ANONYMOUS
 from chirrup.web.routing import Access, WebPage, form_of
@@ -43,10 +42,12 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
         response.set_headers(headers)
         try:
             await core.freshness.before_read()
-            if reads_cookies:
-                await admit(visit, page.access)
-            if count:
-                count(request, None, visit.bearer)
+            try:
+                if reads_cookies:
+                    await admit(visit, page.access)
+            finally:  # a made-up cookie costs a query too
+                if count:
+                    count(request, None, visit.bearer)
             await answer(visit, page, _path_values(page, fields))
         except Exception as error:
             _show_failure(visit, error)
@@ -96,8 +97,7 @@ async def _submit(visit: Visit, page: WebPage, fields: dict[str, Any]) -> None:
         except Refusal as refusal:
             if (form := form_of(page)) is None or visit.wants_fragment:
                 raise
-            _note_refusal(visit, refusal)
-            visit.problem = str(refusal)
+            visit.refuse(refusal)
             await _show(visit, form, {name: fields[name] for name in form.path_fields})
 
 
@@ -117,13 +117,6 @@ class _PatientSpool(Spool):
             return None
 
 
-def _note_refusal(visit: Visit, refusal: Refusal) -> None:
-    visit.response.status = refusal.status
-    if isinstance(refusal, Throttled):
-        visit.response.set_headers(refusal.headers)
-    metrics.REFUSALS.labels(refusal.status).inc()
-
-
 def _show_failure(visit: Visit, error: Exception) -> None:
     request = visit.request
     if isinstance(error, falcon.HTTPBadRequest):
@@ -134,7 +127,7 @@ def _show_failure(visit: Visit, error: Exception) -> None:
         error = _Failure("The server failed. The cause is in its log.")
     if isinstance(error, Unauthorized) and not visit.bearer and not visit.wants_fragment:
         return visit.redirect(f"/login?{urlencode({'next': visit.address})}")
-    _note_refusal(visit, error)
+    visit.refuse(error)
     if visit.wants_fragment:
         visit.response.content_type = falcon.MEDIA_TEXT
         return visit.send(str(error))

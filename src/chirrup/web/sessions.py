@@ -2,7 +2,10 @@
 
 import hmac
 
+from chirrup.actions.logins import Proof, unless_password_changes
 from chirrup.actions.oauth import issue_token, revoke_token
+from chirrup.actions.sessions import note_login
+from chirrup.api.limits import address_of
 from chirrup.model import clock
 from chirrup.model.accounts import Role, Standing
 from chirrup.model.errors import Forbidden, Unauthorized
@@ -20,8 +23,11 @@ _ROLES = {Access.MODERATOR: Role.MODERATOR, Access.ADMIN: Role.ADMIN}
 _FORGED = "This form has expired, or came from another site. Go back, reload it and try again."
 
 
-async def log_in(visit: Visit, account_id: int) -> None:
-    token, _ = await issue_token(visit.core, account_id, WEB_APP.id, WEB_APP.scopes)
+async def log_in(visit: Visit, proof: Proof) -> None:
+    core, request, account_id = visit.core, visit.request, proof.account_id
+    async with unless_password_changes(core, proof):
+        token, made = await issue_token(core, account_id, WEB_APP.id, WEB_APP.scopes)
+    await note_login(core, account_id, made.id, request.user_agent or "", address_of(core, request))
     await _revoke(visit)
     visit.set_cookie(SESSION_COOKIE, token, LIFETIME)
 

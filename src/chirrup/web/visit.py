@@ -6,9 +6,12 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
+from chirrup import metrics
 from chirrup.api.call import Call
 from chirrup.model import clock
 from chirrup.model.accounts import AccountView
+from chirrup.model.errors import Refusal
+from chirrup.model.limits import Throttled
 from chirrup.model.oauth import new_secret
 from chirrup.web.templating import TEMPLATES
 
@@ -40,6 +43,13 @@ class Visit(Call, gc=False):
 
     def send(self, html: str) -> None:
         self.response.data = html.encode()
+
+    def refuse(self, refusal: Refusal) -> None:
+        """Gives the page that follows its status, and its form the reason."""
+        self.problem, self.response.status = str(refusal), refusal.status
+        if isinstance(refusal, Throttled):
+            self.response.set_headers(refusal.headers)
+        metrics.REFUSALS.labels(refusal.status).inc()
 
     def redirect(self, address: str | None, flash: str | None = None) -> None:
         """Only ever to this site: any other address leads to the front page."""

@@ -1,18 +1,25 @@
-"""OAuth's login page: a member lets an app act for them."""
+"""OAuth's page: a member lets an app act for them, by their session or by logging in.
 
-from urllib.parse import urlencode
+A login here opens no session, since the page is often shown inside the app that asks. It needs
+no cookie either: the password comes with the decision, so no other site can forge one.
+"""
+
+from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from chirrup.actions import oauth
-from chirrup.actions.passwords import account_with_password
+from chirrup.actions import logins, oauth
+from chirrup.actions.logins import Proof
+from chirrup.actions.passes import Lapsed
+from chirrup.actions.second_factor import has_second_factor
 from chirrup.api.body import parse_form
 from chirrup.api.params import Params, convert
-from chirrup.core import Core
 from chirrup.model.errors import Invalid, Refusal
 from chirrup.model.oauth import OUT_OF_BAND, App
 from chirrup.reads.oauth import check_standing
 from chirrup.reads.viewers import VIEWERS
+from chirrup.web import sessions
+from chirrup.web.pages.login import check_login
 from chirrup.web.routing import Access, page
 from chirrup.web.visit import Visit
 
@@ -27,23 +34,25 @@ class Authorization(Params, frozen=True):
     state: str | None = None
     code_challenge: str | None = None
     code_challenge_method: str | None = None
+    force_login: bool = False
 
 
 class Decision(Params, frozen=True):
+    csrf: str = ""  # with a session
     login: str = ""
     password: str = ""
+    step: str = ""  # after the password, if a code is owed
+    code: str = ""
     deny: bool = False
 
 
 @page("GET", "/oauth/authorize", Access.IGNORED)
 @page("POST", "/oauth/authorize", Access.IGNORED)
 async def authorize(visit: Visit) -> None:
-    """The password comes with the decision and no cookie is read, so no site can forge one."""
-    core = visit.core
     try:
         asked = convert(visit.typed or parse_form(visit.request.query_string), Authorization)
         decision = convert(visit.typed or {}, Decision)
-        app = await oauth.known_app(core, asked.client_id)
+        app = await oauth.known_app(visit.core, asked.client_id)
         scopes = _checked_scopes(app, asked)
     except Refusal as refusal:
         # Never a redirect: anyone can register an app, and the page would forward to it.
@@ -52,27 +61,64 @@ async def authorize(visit: Visit) -> None:
 
     if decision.deny:
         return _send_back(visit, app, asked, error="access_denied")
-    if visit.typed:
-        try:
-            account_id = await _log_in(core, decision)
-        except Refusal as refusal:
-            visit.response.status, visit.problem = refusal.status, str(refusal)
-        else:
-            code = await oauth.issue_code(
-                core, account_id, app, scopes, asked.redirect_uri, asked.code_challenge or None
-            )
-            return _send_back(visit, app, asked, code=code)
+    await sessions.admit(visit, Access.VISITOR)
+    step = decision.step
+    try:
+        if visit.typed:
+            proof = await _prove(visit, decision)
+            if isinstance(proof, Proof):
+                code = await _grant(visit, proof, app, scopes, asked)
+                return _send_back(visit, app, asked, code=code)
+            step = proof
+    except Refusal as refusal:
+        visit.refuse(refusal)
+        step = "" if isinstance(refusal, Lapsed) else step
     carried = {name: value for name, value in msgspec.structs.asdict(asked).items() if value}
-    return visit.render("authorize.html", app=app, abilities=_abilities(scopes), carried=carried)
+    return visit.render(
+        "authorize.html",
+        app=app,
+        abilities=abilities(scopes),
+        destination=_destination(asked.redirect_uri),
+        carried=carried,
+        step=step,
+        me=None if asked.force_login or decision.login else visit.account,
+        other_account=f"/oauth/authorize?{urlencode(carried | {'force_login': 'true'})}",
+    )
 
 
-async def _log_in(core: Core, decision: Decision) -> int:
-    account_id = await account_with_password(core, decision.login, decision.password)
-    viewer = await core.load_one(VIEWERS, account_id) if account_id else None
-    if not viewer:
-        raise Invalid("That username or password is wrong.")
-    check_standing(viewer.standing)
-    return viewer.id
+async def _prove(visit: Visit, decision: Decision) -> Proof | str:
+    """Or the key for the second step, if there is one."""
+    core = visit.core
+    if decision.step:
+        return await logins.finish_second_step(core, decision.step, decision.code)
+    if decision.csrf:
+        sessions.check_origin(visit)
+        sessions.check_token(visit)
+        if not visit.account:
+            raise Invalid("You have been logged out. Log in again.")
+        return await logins.proof_of(core.db, visit.account.id)
+    proof = await check_login(visit, decision.login, decision.password)
+    if await has_second_factor(core, proof.account_id):
+        return await logins.begin_second_step(core, proof)
+    return proof
+
+
+async def _grant(
+    visit: Visit, proof: Proof, app: App, scopes: tuple[str, ...], asked: Authorization
+) -> str:
+    core, challenge = visit.core, asked.code_challenge or None
+    if viewer := await core.load_one(VIEWERS, proof.account_id):
+        check_standing(viewer.standing)
+    async with logins.unless_password_changes(core, proof):
+        return await oauth.issue_code(
+            core, proof.account_id, app, scopes, asked.redirect_uri, challenge
+        )
+
+
+def _destination(redirect_uri: str) -> str | None:
+    """An app can take any name, but not any site."""
+    parts = urlsplit(redirect_uri.replace("\\", "/"))  # as a browser reads it
+    return parts.hostname if parts.scheme in ("http", "https") else None
 
 
 def _send_back(visit: Visit, app: App, asked: Authorization, **answer: str) -> None:
@@ -106,7 +152,7 @@ _ABILITIES = {
 }
 
 
-def _abilities(scopes: tuple[str, ...]) -> list[str]:
+def abilities(scopes: tuple[str, ...]) -> list[str]:
     return [_ABILITIES.get(scope) or _narrow_ability(scope) for scope in scopes]
 
 
