@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 ON_EVERY_TOPOLOGY := tests/timelines/test_known_faults.py tests/api/test_marks.py
 
-.PHONY: run cluster test test-browser test-cluster lint bench lock
+.PHONY: run cluster lint bench lock test test-browser test-host test-models test-cluster
+.PHONY: test-cluster-suite test-cluster-search test-cluster-topologies test-drills
 
 run: .venv/installed
 	$(BIN)/chirrup demo
@@ -14,14 +15,31 @@ cluster: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
 
-# The search tests share one OpenSearch, and so one process.
-# The drills report times, so nothing else runs beside them.
-test-cluster: .venv/installed
+# In turn, as the drills report times.
+test-cluster:
+	$(MAKE) -j1 test-cluster-suite test-cluster-search test-cluster-topologies test-drills
+
+test-cluster-suite: .venv/installed
 	$(BIN)/pytest -q -n auto --cluster --ignore tests/drills --ignore tests/search
+
+# These share one OpenSearch, and so one process.
+test-cluster-search: .venv/installed
 	$(BIN)/pytest -q --cluster tests/search
+
+test-cluster-topologies: .venv/installed
 	$(BIN)/pytest -q --cluster --valkey sentinel $(ON_EVERY_TOPOLOGY)
 	$(BIN)/pytest -q --cluster --valkey cluster $(ON_EVERY_TOPOLOGY)
+
+test-drills: .venv/installed
 	$(BIN)/pytest -q --cluster tests/drills
+
+# Needs Linux with user namespaces, and git, nginx and systemd-analyze on PATH.
+test-host: .venv/installed
+	$(BIN)/pytest -q tests/host
+
+# Downloads the classifiers' models.
+test-models: .venv/installed
+	$(BIN)/pytest -q tests/moderation/classifiers/real_models.py
 
 # Needs `chromium` on PATH, and npm to fetch axe-core.
 test-browser: .venv/installed .browser/node_modules/axe-core

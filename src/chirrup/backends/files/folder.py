@@ -48,6 +48,9 @@ class FolderFiles:
     def keeping_deleted(self) -> Iterator[None]:
         """Meanwhile, `kept` finds what any process deletes or moves."""
         if not self._root.exists():
+            if not os.access(self._root.parent, os.W_OK):
+                yield  # there is no media, and none can come
+                return
             self._root.mkdir()
             give_to_owner(self._root, self._root.parent)
         with self._locked(fcntl.LOCK_EX):

@@ -1,6 +1,7 @@
 """Looks at a database file, or copies it, and changes nothing in it."""
 
 import fcntl
+import os
 from contextlib import closing
 from pathlib import Path
 
@@ -50,6 +51,9 @@ def is_open_elsewhere(path: Path) -> bool:
 
 
 def _reading(path: Path) -> closing[apsw.Connection]:
-    connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
+    # Even to read, SQLite makes a WAL if there is none. Where nobody can, nothing changes the file.
+    is_frozen = not (Path(f"{path}-wal").exists() or os.access(path.parent, os.W_OK))
+    address = f"{path.absolute().as_uri()}?immutable={int(is_frozen)}"
+    connection = apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
     connection.set_busy_timeout(BUSY_TIMEOUT_MS)
     return closing(connection)

@@ -7,8 +7,10 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from chirrup.backends.files.folder import FOLDER_NAME as MEDIA
 from chirrup.backends.sqlite.database import FILE_NAME as DATABASE
-from chirrup.cli.backups.layout import REPLACED
+from chirrup.backends.sqlite.database import LOCKS
+from chirrup.cli.backups.layout import DATABASE_FILES, DERIVED, REPLACED
 from chirrup.cli.database import is_cluster
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
 from chirrup.model.settings import Settings, mistyped_variables
@@ -52,16 +54,17 @@ async def check_disk(settings: Settings) -> AsyncIterator[Finding]:
     folder = settings.data
     if not folder.is_dir():
         return
-    inner = [path for path in folder.iterdir() if path.name != "lost+found"]
+    written = [folder / name for name in (".", *DATABASE_FILES, MEDIA, LOCKS, *sorted(DERIVED))]
+    written = [path for path in written if path.exists()]
+    if shut := [path for path in written if not _is_writable(path, folder)]:
+        yield problem(
+            f"{', '.join(map(str, shut))} cannot be written.",
+            "Run commands as the server's user, and give that user the folder with chown -R. "
+            "See that its disk is not mounted read-only.",
+        )
     disks: dict[int, Path] = {}
-    for path in folder, *inner:
-        if path.exists() and not os.access(path, os.W_OK):
-            yield problem(
-                f"{path} cannot be written.",
-                "Run this as the server's user. Give that user the folder with chown -R, "
-                "and see that its disk is not mounted read-only.",
-            )
-        elif path.is_dir():
+    for path in written:
+        if path.is_dir() and path not in shut:
             disks.setdefault(path.stat().st_dev, path)
     for path in disks.values():
         yield _room_in(path)
@@ -75,6 +78,13 @@ async def check_disk(settings: Settings) -> AsyncIterator[Finding]:
         )
     for path in folder.glob(f"{REPLACED}*"):
         yield warning(f"A restore put old data aside in {path}.", "Delete it, if it is not needed.")
+
+
+def _is_writable(path: Path, folder: Path) -> bool:
+    """Root can write anything, but the server cannot write what a command run as root has left."""
+    status = path.stat()
+    is_left_by_root = status.st_uid == 0 != folder.stat().st_uid and not status.st_mode & 0o022
+    return os.access(path, os.W_OK) and not is_left_by_root
 
 
 def _room_in(folder: Path) -> Finding:

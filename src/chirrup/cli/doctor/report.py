@@ -51,8 +51,9 @@ async def _examine(settings: Settings) -> Counter[Level]:
 async def _run(check: Check, settings: Settings) -> tuple[list[Finding], list[Finding]]:
     """What it found, and what stopped it."""
     findings = []
+    is_reading_a_file = check is database.check_database and not settings.database_url
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(None if is_reading_a_file else _PATIENCE_SECONDS):
             async for finding in check(settings):
                 findings.append(finding)
     except TimeoutError:
