@@ -218,3 +218,12 @@ async def test_authorizing_asks_for_the_second_factor(server, ada, advance_clock
     await browser.press("Authorize", login="ada", password=PASSWORD)
     assert LoginPage((await browser.press("Authorize", code=totp(secret))).html).code
     assert not await is_in(browser)
+
+
+@pytest.mark.parametrize(
+    ("uri", "shown"), [("https://evil.test\\@good.test/", "back to evil.test"), ("http:\\\\[x", "")]
+)
+async def test_the_page_names_the_site_that_a_browser_would_go_to(server, uri, shown):
+    app = await server.anonymous.do("apps", client_name="Tusk", redirect_uris=uri)
+    asked = {"client_id": app["client_id"], "redirect_uri": uri}
+    assert shown in await Browser(server).open("/oauth/authorize", **asked)

@@ -56,11 +56,10 @@ class Shedder:
 
     def came_too_late(self, transport: asyncio.Transport) -> bool:
         """The loop accepts one connection a turn, so these queue in the kernel, with no lag."""
-        if self._is_sample_due and sys.platform == "linux":
+        accepted = transport.get_extra_info("socket") if self._is_sample_due else None
+        if sys.platform == "linux" and accepted:
             self._is_sample_due = False
-            info = transport.get_extra_info("socket").getsockopt(
-                socket.IPPROTO_TCP, socket.TCP_INFO, _SILENCE.size
-            )
+            info = accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SILENCE.size)
             is_late = _SILENCE.unpack(info)[0] / 1000 > self._patience
             self._late_connections = self._late_connections + 1 if is_late else 0
         elif self._late_connections:

@@ -117,7 +117,10 @@ async def _grant(
 
 def _destination(redirect_uri: str) -> str | None:
     """An app can take any name, but not any site."""
-    parts = urlsplit(redirect_uri.replace("\\", "/"))  # as a browser reads it
+    try:
+        parts = urlsplit(redirect_uri.replace("\\", "/"))  # as a browser reads it
+    except ValueError:
+        return None
     return parts.hostname if parts.scheme in ("http", "https") else None
 
 
