@@ -145,6 +145,9 @@ FOR_MODERATORS = {
     "POST /api/v1/admin/trends/statuses/{id}/approve",
 }
 
+# Public and unlisted posts only, as tests/moderation/test_content_rules.py holds.
+TRYING_RULES = {"POST /api/v1/chirrup/admin/content_rules/trial"}
+
 STREAMING_POSTS = {
     f"GET /api/v1/streaming{channel}"
     for channel in (
@@ -196,6 +199,9 @@ PUT DELETE /api/v1/announcements/{id}/reactions/{name}
 POST /api/v1/apps
 GET /api/v1/apps/verify_credentials
 GET /api/v1/blocks
+GET POST DELETE /api/v1/chirrup/admin/content_rules
+POST /api/v1/chirrup/admin/content_rules/import
+GET PATCH DELETE /api/v1/chirrup/admin/content_rules/{id}
 POST /api/v1/chirrup/account/delete
 POST /api/v1/chirrup/account/email
 GET /api/v1/chirrup/account/logins

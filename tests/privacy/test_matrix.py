@@ -19,6 +19,7 @@ from tests.privacy.doors import (
     SHOWN_AS_TO_A_VISITOR,
     STREAMING_POSTS,
     TAKING_A_POST,
+    TRYING_RULES,
     WITHOUT_POSTS,
 )
 from tests.privacy.world import KINDS, MAY_SEE, World, kinds_shown
@@ -48,7 +49,7 @@ async def knock(world, name, door, reader, *about):
 
 
 def test_every_route_is_classified():
-    with_posts = {*TAKING_A_POST, *FINDING_POSTS, *STREAMING_POSTS, *FOR_MODERATORS}
+    with_posts = {*TAKING_A_POST, *FINDING_POSTS, *STREAMING_POSTS, *FOR_MODERATORS, *TRYING_RULES}
     routes = {route.name for route in all_routes()} | {f"GET {path}" for path in PAGES}
     assert routes == with_posts | WITHOUT_POSTS, "bring tests/privacy/doors.py up to date"
     assert not with_posts & WITHOUT_POSTS

@@ -50,7 +50,7 @@ def _column(kind: RuleKind, lines: list[str]) -> list[Numbered] | None:
         if place is None or not (len(names) > 1 or is_apart) or _COMMENT.match(line):
             continue
         if not "".join(lines[number:]).strip():
-            return None if len(names) > 1 and kind is RuleKind.WORD else []
+            return None  # with nothing below it, it is no header
         if len(names) == 1:
             return list(_listed(kind, [""] * number + lines[number:]))
         return list(_rows(lines[number:], number, delimiter, names, place))

@@ -1,6 +1,7 @@
 """The dashboard's history. Every process adds its own share to each row."""
 
 from chirrup.backends.database import Reader, Transaction
+from chirrup.model.ids import time_of
 from chirrup.model.vitals import KEPT, PEAKS, Vitals
 from chirrup.store.table import Table
 
@@ -39,3 +40,18 @@ async def history(db: Reader, start: int, step: int, points: int) -> list[Vitals
     )
     found = {number: figures for number, *figures in rows}
     return [Vitals(start + number * step, *found.get(number, ())) for number in range(points)]
+
+
+async def consumers(db: Reader, *names: str) -> set[str]:
+    """Those of them that have ever run here."""
+    return set(await db.column("SELECT consumer FROM offsets WHERE consumer = ANY($1)", names))
+
+
+async def failure_counts(db: Reader) -> dict[str, int]:
+    return dict(await db.fetch("SELECT consumer, COUNT(*) FROM failed_events GROUP BY consumer"))
+
+
+async def newest_failures(db: Reader, limit: int) -> list[tuple[str, int, str]]:
+    """The consumer, time and error of each."""
+    sql = "SELECT consumer, event_id, error FROM failed_events ORDER BY event_id DESC LIMIT $1"
+    return [(name, time_of(id), error) for name, id, error in await db.fetch(sql, limit)]

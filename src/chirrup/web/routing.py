@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any, TypeVar
 
+from chirrup.api.files import Spool
 from chirrup.api.params import Params
 from chirrup.model.discovery import import_all
 from chirrup.model.limits import Limit
@@ -37,6 +38,7 @@ class WebPage:
     form: Handler | None = None
     reads_body: bool = True
     limit: Limit | None = None
+    spool: type[Spool] = Spool
 
     @property
     def name(self) -> str:
@@ -54,11 +56,13 @@ def page(
     form: Handler | None = None,
     reads_body: bool = True,
     limit: Limit | None = None,
+    spool: type[Spool] = Spool,
 ) -> Callable[[H], H]:
     """When a POST is refused, `form` is shown again, with the reason and with what was typed.
 
     That is the GET page of the same path unless another is named. `limit` is a rate limit beside
     the usual ones. Without `reads_body`, the handler reads it, and the token is in the query.
+    `spool` receives files that are not media.
     """
 
     def register(handler: H) -> H:
@@ -66,7 +70,7 @@ def page(
         fields = {name: hints[name] for name in re.findall(r"\{(\w+)\}", path)}
         params = hints.get("params")
         _PAGES.append(
-            WebPage(method, path, handler, access, params, fields, form, reads_body, limit)
+            WebPage(method, path, handler, access, params, fields, form, reads_body, limit, spool)
         )
         return handler
 

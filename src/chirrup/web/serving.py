@@ -51,7 +51,8 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
             await answer(visit, page, _path_values(page, fields))
         except Exception as error:
             _show_failure(visit, error)
-        observe(perf_counter() - started)
+        if response.status_code < 400:  # or it is counted among the refusals
+            observe(perf_counter() - started)
 
     return respond
 
@@ -78,7 +79,7 @@ async def _submit(visit: Visit, page: WebPage, fields: dict[str, Any]) -> None:
     if reads_cookies:
         check_origin(visit)
     files = file_fields(page.params) if page.params else frozenset()
-    async with aclosing(Spool(visit.core.settings, files)) as spool:
+    async with aclosing(page.spool(visit.core.settings, files)) as spool:
         patient = _PatientSpool(spool)
         if page.reads_body:
             visit.typed = await read_parameters(visit.request, patient if files else None)

@@ -54,6 +54,9 @@ class RuleChanges(Params, frozen=True):
     enabled: bool | None = None
     direct_messages: bool | None = None
 
+    def given(self) -> dict[str, object]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
 
 class RuleIds(Params, frozen=True):
     id: tuple[Id, ...]
@@ -117,8 +120,7 @@ async def content_rule(call: Call, id: int) -> AdminContentRule:
 
 @route("PATCH", f"{_PATH}/{{id}}", "admin:write")
 async def update_content_rule(call: Call, params: RuleChanges, id: int) -> AdminContentRule:
-    changes = {name: value for name, value in asdict(params).items() if value is not None}
-    return _entity(await actions.change_rule(call.core, _admin(call), id, changes))
+    return _entity(await actions.change_rule(call.core, _admin(call), id, params.given()))
 
 
 @route("DELETE", f"{_PATH}/{{id}}", "admin:write")

@@ -10,7 +10,6 @@ from chirrup.model.errors import Invalid
 
 if TYPE_CHECKING:
     from chirrup.core import Core
-    from chirrup.model.trends import Subject, TrendKind
 
 trends = typer.Typer(help="See the trends, and hide some.", no_args_is_help=True)
 app.add_typer(trends, name="trend")
@@ -51,31 +50,15 @@ def restore(what: What, data: Data = None) -> None:
 
 
 def _set_hidden(what: str, data: Data, *, is_hidden: bool) -> str:
-    from chirrup.actions.trends import set_hidden
+    from chirrup.actions.trends import set_hidden, subject_named
     from chirrup.model.trends import TrendKind
     from chirrup.reads.posts import POSTS
 
     async def command(core: "Core") -> str:
-        kind, subject = _subject(what, core.settings.url)
+        kind, subject = subject_named(what, core.settings.url)
         if kind is TrendKind.POST and not await core.load_one(POSTS, int(subject)):
             raise Invalid(f"There is no post with the id {subject}")
         await set_hidden(core, kind, subject, is_hidden=is_hidden)
         return kind.name.lower()
 
     return run(data, command)
-
-
-def _subject(what: str, own_url: str) -> tuple["TrendKind", "Subject"]:
-    from chirrup.model.ids import parse_id
-    from chirrup.model.shared_links import link_id
-    from chirrup.model.tags import tag_name
-    from chirrup.model.text import tag_key
-    from chirrup.model.trends import TrendKind
-
-    if id := parse_id(what.rpartition("/")[2] if what.startswith(f"{own_url}/@") else what):
-        return TrendKind.POST, id
-    if id := link_id(what):
-        return TrendKind.LINK, id
-    if name := tag_name(what):
-        return TrendKind.TAG, tag_key(name)
-    raise Invalid(f"{what!r} is not a hashtag, a link or a post's id")
