@@ -36,3 +36,15 @@ async def test_a_suspension_reaches_the_running_server(server):
     assert (await ann.call("GET", "timelines/home")).status_code == 403
     await run(server, "account", "restore", "ann")
     assert len(await ann.home()) == 1
+
+
+async def test_roles_and_invitations(server):
+    ann = await server.person("ann")
+    await run(server, "account", "role", "ann", "admin")
+    link, refused = await asyncio.gather(
+        run(server, "account", "invite", "ann", "--uses", "3"),
+        run(server, "account", "role", "ann", "member", check=False),
+    )
+    assert "last admin" in refused.stderr
+    [invitation] = await ann.get("chirrup/invitations")
+    assert (invitation["url"], invitation["max_uses"]) == (link.stdout.strip(), 3)

@@ -96,6 +96,7 @@ async def test_looking_after_accounts(server):
     assert "1 open case" in await staff.open(f"/admin/accounts/{ada.id}")
     assert "Give a reason" in await staff.press("Apply", action="limit", status=422)
     assert "It is limited" in await staff.press("Apply", text="Too loud")
+    assert "1 open case" in staff.page
     assert "It is limited" not in await staff.press("Lift")
     await sanction(boss, ada, "suspend")
     await staff.open(f"/admin/accounts/{ada.id}")

@@ -29,8 +29,10 @@ async def act_on_account(
     action: Action,
     text: str = "",
     report_id: int | None = None,
+    *,
+    spares_reports: bool = False,
 ) -> None:
-    """A warning resolves the report named; the other actions, every report against the account."""
+    """As in Mastodon, all but a warning resolve every report against it, not just the one named."""
     text = checked_words("Reason", text, MAX_REASON)
 
     async def work(tx: Transaction) -> None:
@@ -39,7 +41,8 @@ async def act_on_account(
         named = await reports.by_ids(tx, [report_id]) if report_id else []
         if report_id and [each.account_id for each in named] != [account_id]:
             raise NotFound
-        settled = await reports.open_against(tx, account_id) if action in RESTRAINTS else named
+        settles_all = action in RESTRAINTS and not spares_reports
+        settled = await reports.open_against(tx, account_id) if settles_all else named
         await settle_reports(tx, staff_id, settled, Outcome.SANCTIONED)
         if action == Action.WARN or await set_restraint(tx, account, action, is_on=True):
             await add_strike(tx, staff_id, account_id, action, text)

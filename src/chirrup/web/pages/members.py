@@ -94,7 +94,11 @@ async def sanction(visit: Visit, params: Sanction, id: int) -> None:
     if not params.text.strip():
         raise Invalid("Give a reason. The account's owner will read it.")
     action = Action[params.action.upper()]
-    await actions.act_on_account(visit.core, visit.viewer.id, id, action, params.text)
+    # Its posts stay visible unless it is suspended, so each reported one still needs a decision.
+    spares = action != Action.SUSPEND
+    await actions.act_on_account(
+        visit.core, visit.viewer.id, id, action, params.text, spares_reports=spares
+    )
     visit.back("Done. They have been told why.")
 
 

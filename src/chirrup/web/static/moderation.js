@@ -24,6 +24,8 @@ function press(key, current) {
   return true;
 }
 
+let previous = "";
+
 // While capturing, so that the shortcuts of other pages do not act as well.
 window.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -31,9 +33,11 @@ window.addEventListener("keydown", (event) => {
     if (event.key === "Escape") go(focused());
     return;
   }
+  const endsChord = previous === "g"; // "g" and a letter go to another page
+  previous = event.key;
   // A key that is held down must not decide one case after another.
   const mayAct = /^[jk]$/.test(event.key) || (/^[a-z]$/.test(event.key) && !event.repeat);
-  if (mayAct && press(event.key, focused())) {
+  if (mayAct && !endsChord && press(event.key, focused())) {
     event.preventDefault();
     event.stopPropagation();
   }
