@@ -203,6 +203,8 @@ GET POST DELETE /api/v1/chirrup/admin/content_rules
 POST /api/v1/chirrup/admin/content_rules/import
 GET PATCH DELETE /api/v1/chirrup/admin/content_rules/{id}
 POST /api/v1/chirrup/account/delete
+GET /api/v1/chirrup/admin/classifiers
+PATCH /api/v1/chirrup/admin/classifiers/{id}
 POST /api/v1/chirrup/account/email
 GET /api/v1/chirrup/account/logins
 POST /api/v1/chirrup/account/logins/revoke_others

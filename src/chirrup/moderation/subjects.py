@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from chirrup.backends.database import Reader
+from chirrup.model import clock
 from chirrup.model.accounts import Account, Standing
 from chirrup.model.events.accounts import ProfileChanged
 from chirrup.model.events.base import Entry
+from chirrup.model.events.imports import Imported
 from chirrup.model.events.posts import Edited, Posted
+from chirrup.model.ids import first_id_at
 from chirrup.model.posts import Post
 from chirrup.store import accounts, posts
 
@@ -38,6 +41,9 @@ def subjects_in(entries: Iterable[Entry]) -> list[Subject]:
         for event in entry.events:
             if type(event) is Edited or (type(event) is Posted and not event.boost_of_id):
                 found.append(Subject(event.account_id, event.post_id))
+            elif type(event) is Imported:  # years of old posts would swamp the moderators
+                since = entry.id - first_id_at(clock.DAY)
+                found += (Subject(event.account_id, id) for id in event.post_ids if id >= since)
             elif type(event) is ProfileChanged:
                 found.append(Subject(event.account_id))
     return list(dict.fromkeys(found))

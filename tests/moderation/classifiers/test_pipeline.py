@@ -11,7 +11,9 @@ from bench.services.seaweed import Seaweed
 from chirrup.actions import scoring
 from chirrup.actions.classifiers import uninstall
 from chirrup.backends import children
+from chirrup.model import clock
 from chirrup.model.accounts import Role
+from chirrup.model.events.imports import Imported
 from chirrup.moderation.classifiers.scoring import CHILD
 from tests.support.classifiers import PATH, an_admin, checked, set_up, tiny_bert, tiny_vit
 from tests.support.media import BLUE, RED, encoded, recording, upload
@@ -61,6 +63,22 @@ async def test_a_high_score_asks_for_review_and_hides_nothing(guarded):
     assert await checked(guarded) == expected | {edited["id"]: TOXIC}
     for status in kind, rude, edited:
         await guarded.anonymous.get(f"statuses/{status['id']}")
+
+
+async def test_of_imported_posts_only_the_last_day_s_are_scored(server, tmp_path, advance_clock):
+    bob = await server.person("bob")
+    old = await bob.post(HARSH)
+    advance_clock(2 * clock.DAY)
+    recent = await bob.post(MILD)
+    await server.settle()
+    await set_up(server, "toxicity", tiny_bert(tmp_path / "bert"))
+
+    async def announce(tx):
+        tx.emit(Imported(int(bob.id), (int(old["id"]), int(recent["id"]))))
+
+    await server.core.write(int(bob.id), announce)
+
+    assert await checked(server) == {recent["id"]: TOXIC}
 
 
 async def test_the_admin_chooses_removal_and_whether_direct_messages_are_read(guarded):
