@@ -58,18 +58,18 @@ def gate(core: Core, tighter: Limit | None = None) -> Gate | None:
 
 
 def _new_gate(core: Core, table: Buckets, tighter: Limit | None) -> Gate:
-    remembered: dict[str, tuple[Bucket, ...]] = {}
+    remembered: dict[object, tuple[Bucket, ...]] = {}
     resets: dict[int, str] = {}
     take = table.take
     by_address = bool(tighter and tighter.by_address)
 
-    def remember(key: str, bearer: Bearer | None) -> tuple[Bucket, ...]:
+    def remember(key: object, request: Request, bearer: Bearer | None) -> tuple[Bucket, ...]:
         if len(remembered) >= _REMEMBERED:
             remembered.clear()
         # The narrowest first, so that an app gone wild leaves the account's others their share.
-        owner = bearer.account_id if bearer else key
+        owner = bearer.account_id if bearer else sender_of(core, request)
         wanted = [(limits.TOKEN, key), (limits.ACCOUNT, owner)] if bearer else []
-        wanted = wanted or [(limits.ADDRESS, key)]
+        wanted = wanted or [(limits.ADDRESS, owner)]
         if tighter:
             wanted.append((tighter, owner))
         remembered[key] = tuple(table.bucket(*each) for each in wanted)
@@ -82,12 +82,13 @@ def _new_gate(core: Core, table: Buckets, tighter: Limit | None) -> Gate:
         return resets[second]
 
     def admit(request: Request, response: Response | None, bearer: Bearer | None) -> None:
+        key: object
         # Anyone can make an app's own token, so that counts as no token.
         if bearer is None or bearer.account_id is None or by_address:
-            key, bearer = _whence(core, request)[1], None
+            key, bearer = _hops(request), None
         else:
             key = bearer.digest
-        bucket, left, full_at = take(remembered.get(key) or remember(key, bearer))
+        bucket, left, full_at = take(remembered.get(key) or remember(key, request, bearer))
         if response is not None:
             second = floor(full_at * 0.001)
             headers = response._headers  # `set_headers` would cost as much as all the rest
@@ -99,18 +100,18 @@ def _new_gate(core: Core, table: Buckets, tighter: Limit | None) -> Gate:
 
 
 def address_of(core: Core, request: Request) -> str:
-    return _whence(core, request)[0]
+    return _resolve(*_hops(request), core.settings.trusted_proxies)[0]
 
 
 def sender_of(core: Core, request: Request) -> str:
     """The address, or for IPv6 the network, that a request counts against."""
-    return _whence(core, request)[1]
+    return _resolve(*_hops(request), core.settings.trusted_proxies)[1]
 
 
-def _whence(core: Core, request: Request) -> tuple[str, str]:
+def _hops(request: Request) -> tuple[str, bytes]:
     peer = request.scope.get("client") or ("",)
     forwarded = request._asgi_headers.get(b"x-forwarded-for", b"")  # a tenth of `get_header`'s cost
-    return _resolve(peer[0], forwarded[-_LONGEST_FORWARDED:], core.settings.trusted_proxies)
+    return peer[0], forwarded[-_LONGEST_FORWARDED:]
 
 
 @lru_cache(maxsize=_REMEMBERED)
