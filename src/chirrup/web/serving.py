@@ -16,6 +16,7 @@ from chirrup.api.body import parse_form, read_parameters
 from chirrup.api.files import Spool, file_fields
 from chirrup.api.limits import gate
 from chirrup.api.params import convert
+from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.core import Core
 from chirrup.model.errors import Malformed, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
@@ -122,6 +123,8 @@ def _show_failure(visit: Visit, error: Exception) -> None:
     request = visit.request
     if isinstance(error, falcon.HTTPBadRequest):
         error = Malformed(error.description or "The request could not be read")
+    elif isinstance(error, OSError) and (reason := disk_reason(error)):
+        error = CannotWrite(reason, f"for {request.uri_template}")
     elif not isinstance(error, Refusal):
         # The route, not the path or the query, which can hold secrets.
         log.error("%s %s failed", request.method, request.uri_template, exc_info=error)
