@@ -38,7 +38,7 @@ async def test_posts_keep_their_dates_threads_and_links(server):
 
     assert summary.added == {"posts": 4}
     assert skipped(summary) == {
-        "retweets of posts that are not on this server": 1,
+        "retweets whose post is not on this server": 1,
         "posts dated in the future or before 1970": 1,
         "entries that cannot be read": 1,
         "posts that you had deleted": 1,

@@ -219,6 +219,13 @@ POST /api/v1/chirrup/emails/confirm
 POST /api/v1/chirrup/password_resets
 POST /api/v1/chirrup/password_resets/finish
 POST /api/v1/emails/confirmations
+POST /api/v1/chirrup/exports
+GET /api/v1/chirrup/exports/{name}
+POST /api/v1/chirrup/imports/archive
+POST /api/v1/chirrup/imports/csv
+GET /api/v1/chirrup/transfers
+GET DELETE /api/v1/chirrup/transfers/{id}
+GET /api/v1/chirrup/transfers/{id}/file
 PUT /api/v1/chirrup/feeds/accounts/{id}
 GET PUT DELETE /api/v1/chirrup/feeds/weights
 DELETE /api/v1/conversations/{id}

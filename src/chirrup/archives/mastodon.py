@@ -109,7 +109,7 @@ class MastodonArchive:
             next(iter(note.content_map or ()), None),
             bool(note.sensitive),
             storable(note.summary or ""),
-            quoted,
+            storable(quoted),
             poll=_poll(note, moment),
             edited_at=parse_date(note.updated) if note.updated else None,
             mentions=tuple(

@@ -36,7 +36,7 @@ _MOST_NOTES_AT_ONCE = 20
 _NOT_IMPORTED = {
     "deleted-tweet": ("posts", "that you had deleted"),
     "deleted-tweets": ("posts", "that you had deleted"),
-    "like": ("likes", "of posts that are not on this server"),
+    "like": ("likes", "whose post is not on this server"),
 }
 
 
@@ -110,7 +110,7 @@ class TwitterArchive:
             return None
         text = tweet.full_text or tweet.text or ""
         if text.startswith("RT @"):
-            self._summary.skip("retweets", "of posts that are not on this server")
+            self._summary.skip("retweets", "whose post is not on this server")
             return None
         try:
             moment = parse_date(tweet.created_at)
@@ -153,7 +153,7 @@ class TwitterArchive:
             urls = [variant.url for variant in each.video_info.variants]
             urls.append(each.media_url_https or each.media_url)
             path = _named_like(own, urls)
-            if each.type != "photo" and videos:
+            if videos and (each.type != "photo" or not path):
                 path = path if path in videos else videos[0]
                 videos.remove(path)
             description = storable(each.ext_alt_text or each.alt_text or "")

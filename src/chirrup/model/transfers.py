@@ -61,6 +61,9 @@ class Skipped(msgspec.Struct):
     count: int = 0
     examples: list[str] = []
 
+    def line(self) -> str:
+        return f"{amount(self.count, self.kind)} {self.reason}"
+
 
 class Summary(msgspec.Struct):
     """Kinds are plural nouns, and a reason goes on from one: "3 posts" "imported before"."""
@@ -85,12 +88,15 @@ class Summary(msgspec.Struct):
         if example and len(found.examples) < _EXAMPLES:
             found.examples.append("".join(filter(str.isprintable, example[:_LONGEST_EXAMPLE])))
 
-    def lines(self, verb: str = "Added") -> list[str]:
+    def headline(self, verb: str) -> str:
         added = ", ".join(amount(count, kind) for kind, count in self.added.items())
-        lines = [f"{verb} {added or 'nothing'}"]
+        return f"{verb} {added or 'nothing'}"
+
+    def lines(self, verb: str = "Added") -> list[str]:
+        lines = [self.headline(verb)]
         for each in self.skipped:
             examples = f" (such as {', '.join(each.examples)})" if each.examples else ""
-            lines.append(f"Skipped {amount(each.count, each.kind)} {each.reason}{examples}")
+            lines.append(f"Skipped {each.line()}{examples}")
         return lines + self.notes
 
 
@@ -131,4 +137,5 @@ class Transfer(msgspec.Struct, array_like=True):
 
 
 def amount(count: int, kind: str) -> str:
-    return f"{count:,} {kind.removesuffix('s') if count == 1 else kind}"
+    one = kind.replace("ies", "y").removesuffix("s")
+    return f"{count:,} {one if count == 1 else kind}"

@@ -9,6 +9,7 @@ from chirrup.actions.enforcing import enforce
 from chirrup.actions.publishing import note_change
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
+from chirrup.model.accounts import Standing
 from chirrup.model.errors import Forbidden
 from chirrup.model.events.imports import Imported
 from chirrup.model.posts import Mark, Post, Visibility
@@ -38,7 +39,8 @@ async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> li
 
     async def work(tx: Transaction) -> list[Post]:
         await tx.lock(account_id)
-        if await accounts.is_locked(tx, account_id) is None:
+        [author] = await accounts.by_ids(tx, [account_id])
+        if author.standing != Standing.ACTIVE or author.disabled:
             raise Forbidden("The account is no longer active")
         await tx.copy(POSTS.name, POSTS.fields, rows)
         await imports.add_replies(tx, replies)

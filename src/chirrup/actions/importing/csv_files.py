@@ -66,7 +66,7 @@ class _Importer:
         present = {id for id, kind in held if kind == Mark.BOOKMARK}
         for line in lines:
             if (post := found.get(line.address)) is None:
-                self._skip("of posts that are not on this server", line.address)
+                self._skip("whose post is not on this server", line.address)
             elif post.id in present:
                 self._skip(_PRESENT)
             else:

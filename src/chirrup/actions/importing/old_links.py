@@ -31,7 +31,7 @@ async def linked(
             post.reply_to_id, post.reply_to_account_id = parent.id, parent.account_id
             post.thread_id = parent.thread_id or parent.id
         if old.boost_of and not post.boost_of_id:
-            arrival.summary.skip("boosts", "of posts that are not on this server")
+            arrival.summary.skip("boosts", "whose post is not on this server")
         elif old.boost_of and post.visibility == _DIRECT:
             arrival.summary.skip("boosts", "that nobody could see")
         elif post.text or post.media_ids or post.poll or post.boost_of_id or post.quote_of_id:

@@ -27,9 +27,7 @@ async def bring_marks(arrival: Arrival) -> None:
         names = arrival.source.marked(kind)
         while batch := list(islice(names, _AT_ONCE)):
             posts = await _markable(arrival, batch, mark)
-            summary.skip(
-                kind, "of posts that are not on this server", count=len(batch) - len(posts)
-            )
+            summary.skip(kind, "whose post is not on this server", count=len(batch) - len(posts))
             if posts:
                 added = await core.write(account_id, partial(_add, account_id, posts, mark))
                 summary.add(kind, added)
