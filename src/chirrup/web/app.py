@@ -26,8 +26,8 @@ def add_web(app: App[Request, Response], core: Core) -> None:
         respond = responders[page.path][f"on_{page.method.lower()}"] = responder(core, page)
         if page.method == "GET":
             responders[page.path]["on_head"] = respond
-    # The longest first, or `/@{name}` would take `/@{name}.rss`.
-    for path in sorted(responders, key=len, reverse=True):
+    # The longest first segment first, or `/@{name}` would take `/@{name}.rss`.
+    for path in sorted(responders, key=lambda path: -len(path.split("/")[1])):
         app.add_route(path, SimpleNamespace(**responders[path]))
 
     show_missing = responder(core, WebPage("GET", "unknown", _missing, Access.VISITOR))

@@ -26,6 +26,10 @@ class PolicyChange(Params, frozen=True):
     for_private_mentions: VerdictName | None = None
     for_limited_accounts: VerdictName | None = None
 
+    def verdicts(self) -> dict[str, Verdict]:
+        given = msgspec.structs.asdict(self)
+        return {name: Verdict[verdict.upper()] for name, verdict in given.items() if verdict}
+
 
 class V1PolicyChange(Params, frozen=True):
     filter_not_following: bool | None = None
@@ -51,9 +55,7 @@ async def get_policy(call: Call) -> entities.NotificationPolicy:
 @route("PATCH", "/api/v2/notifications/policy", _WRITE)
 @route("PUT", "/api/v2/notifications/policy", _WRITE)
 async def change_policy(call: Call, params: PolicyChange) -> entities.NotificationPolicy:
-    given = msgspec.structs.asdict(params)
-    changes = {name: Verdict[verdict.upper()] for name, verdict in given.items() if verdict}
-    await actions.change_policy(call.core, call.viewer.id, changes)
+    await actions.change_policy(call.core, call.viewer.id, params.verdicts())
     return await get_policy(call)
 
 

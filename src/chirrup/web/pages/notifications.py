@@ -1,0 +1,125 @@
+"""Notifications in groups, and those that the reader's policy holds back."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from chirrup.actions import notifications as actions
+from chirrup.model.entities.accounts import Relationship
+from chirrup.model.errors import Conflict, Unavailable
+from chirrup.model.notifications import GROUPABLE, KIND_NAMES, SAMPLE, Choice, Kind, created_at
+from chirrup.model.paging import Span
+from chirrup.model.posts import PostView
+from chirrup.reads.announcements import announcements_for
+from chirrup.reads.notifications import groups, listing, requests
+from chirrup.reads.scene import Scene
+from chirrup.web.cards import Older, cards_of, older_than
+from chirrup.web.people import rows_of
+from chirrup.web.routing import page
+from chirrup.web.templating import Entity, entity
+from chirrup.web.visit import Visit
+
+_MENTIONS = Choice(frozenset((Kind.MENTION, Kind.QUOTE)))
+_ABOUT_OWN_POST = (Kind.LIKE, Kind.BOOST)
+_ABOUT_AN_ACCOUNT = (Kind.FOLLOW, Kind.REQUEST)
+
+
+class Entry(NamedTuple):
+    id: int
+    kind: str
+    at: int
+    actors: list[Entity]
+    size: int
+    subject_id: int  # of a post, a report or a warning
+    card: Markup | None
+    own_post: PostView | None  # is only hinted at
+    relation: Relationship | None
+
+
+@page("GET", "/notifications")
+async def notifications(visit: Visit, params: Older) -> None:
+    """Opening its first page moves the marker that apps share."""
+    read_id = (await listing.unread_span(visit.scene(), 1)).above
+    newest_id = await _show(visit, Choice(), params, read_id)
+    if newest_id > read_id and not params.max_id and visit.request.method == "GET":
+        with suppress(Conflict, Unavailable):
+            await actions.save_markers(visit.core, visit.viewer.id, {"notifications": newest_id})
+
+
+@page("GET", "/notifications/mentions")
+async def mentions(visit: Visit, params: Older) -> None:
+    await _show(visit, _MENTIONS, params, (await listing.unread_span(visit.scene(), 1)).above)
+
+
+@page("POST", "/notifications/clear")
+async def clear(visit: Visit) -> None:
+    await actions.clear(visit.core, visit.viewer.id)
+    visit.redirect("/notifications", "Notifications cleared.")
+
+
+@page("GET", "/notifications/requests")
+async def held_back(visit: Visit, params: Older) -> None:
+    scene = visit.scene()
+    found = await requests.read_requests(scene, params.span())
+    waiting = [entity(bytes(each)) for each in await requests.each_request_json(scene, found.items)]
+    visit.render("member/requests.html", waiting=waiting, older=older_than(found))
+
+
+@page("POST", "/notifications/requests/{id}/accept")
+async def accept(visit: Visit, id: int) -> None:
+    await actions.accept_requests(visit.core, visit.viewer.id, [id])
+    visit.redirect("/notifications/requests", "You will hear from them from now on.")
+
+
+@page("POST", "/notifications/requests/{id}/dismiss")
+async def dismiss(visit: Visit, id: int) -> None:
+    await actions.dismiss_requests(visit.core, visit.viewer.id, [id])
+    visit.redirect("/notifications/requests", "Dismissed.")
+
+
+async def _show(visit: Visit, choice: Choice, params: Older, read_id: int) -> int:
+    """Returns the newest id on the page."""
+    scene = visit.scene()
+    found = await groups.page_of_groups(scene, choice, GROUPABLE, params.span())
+    whole = await groups.whole_groups(scene, choice, GROUPABLE, found.items)
+    announcements = await announcements_for(visit.core, visit.viewer.id)
+    visit.render(
+        "member/notifications.html",
+        entries=await _entries(visit, scene, whole),
+        older=older_than(found),
+        read_id=read_id,
+        held_back=len((await requests.read_requests(scene, Span(requests.MOST_COUNTED))).items),
+        announcements=sum(not each.read for each in announcements),
+    )
+    return found.items[0][0] if found.items else 0
+
+
+async def _entries(visit: Visit, scene: Scene, whole: list[groups.Group]) -> list[Entry]:
+    newest = [group.members[0] for group in whole]
+    post_ids = {id for _, kind, _, id in newest if id > 0 and kind not in _ABOUT_OWN_POST}
+    shown = await cards_of(scene, [scene.posts[id] for id in post_ids], "notifications")
+    cards = dict(zip(post_ids, shown, strict=True))
+    actors = [scene.accounts[id] for _, kind, id, _ in newest if kind in _ABOUT_AN_ACCOUNT]
+    relations = {int(row.account["id"]): row.relation for row in await rows_of(visit, actors)}
+    entries = []
+    for group, (id, kind, actor_id, post_id) in zip(whole, newest, strict=True):
+        is_own = kind in _ABOUT_OWN_POST
+        card = None if is_own else cards.get(post_id)
+        if card == "":  # a filter hides it
+            continue
+        sample = dict.fromkeys(member[2] for member in group.members[:SAMPLE])
+        entries.append(
+            Entry(
+                id,
+                KIND_NAMES[kind],
+                created_at(id),
+                [entity(scene.accounts[each]) for each in sample],
+                group.size,
+                abs(post_id),
+                card,
+                scene.posts[post_id] if is_own else None,
+                relations.get(actor_id),
+            )
+        )
+    return entries

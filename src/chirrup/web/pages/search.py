@@ -1,0 +1,55 @@
+"""Search: a few of each kind, or all of one."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from chirrup.api.params import Params
+from chirrup.model.errors import Unavailable
+from chirrup.model.ids import MAX_ID
+from chirrup.reads import search as reads
+from chirrup.web.cards import cards_of
+from chirrup.web.people import rows_of
+from chirrup.web.routing import Access, page
+from chirrup.web.visit import Visit
+
+Words = Annotated[str, Meta(max_length=2000)]
+
+_PAGE, _FEW = 20, 3
+_EVERYTHING = reads.Narrowing(0, MAX_ID, None, by_relevance=False)
+
+
+class Query(Params, frozen=True):
+    q: Words = ""
+    type: Literal["posts", "people", "tags"] | None = None
+    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+
+
+@page("GET", "/search", Access.VISITOR)
+async def search(visit: Visit, params: Query) -> None:
+    core, viewer, scene = visit.core, visit.viewer, visit.scene()
+    query, kind = params.q.strip(), params.type
+    whole = slice(params.offset, params.offset + _PAGE)
+    part = whole if kind else slice(0, 0 if params.offset else _FEW)
+    people, tags, posts = [], [], []
+    trouble = None if core.search_index else "This server cannot search posts."
+    if query and kind in (None, "people"):
+        people = await reads.find_accounts(core, viewer, query, part)
+    if query and kind in (None, "tags"):
+        tags = await reads.find_tags(core, viewer, query, part)
+    if query and kind in (None, "posts"):
+        try:
+            posts = await reads.find_posts(scene, query, whole, _EVERYTHING)
+        except Unavailable:
+            trouble = "Posts cannot be searched right now. Try again shortly."
+    is_full = _PAGE in (len(people), len(tags), len(posts))
+    visit.render(
+        "discover/search.html",
+        query=query,
+        kind=kind,
+        people=await rows_of(visit, people),
+        tags=tags,
+        cards=await cards_of(scene, posts, "public"),
+        trouble=trouble if kind in (None, "posts") and not posts else None,
+        further=whole.stop if is_full else None,
+    )
