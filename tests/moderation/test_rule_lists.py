@@ -17,6 +17,7 @@ def values(kind, text):
         "scam\rfree money\r#ad",
         "# Our list\n- scam\n2. free money\n• #ad",
         "scam, free money, #ad",
+        "```\nword,\nword,why\nscam,a\nfree money,b\n#ad,c\n```",
         '"scam",\n"free money",\n"#ad"',
         "Words\nscam;;\nfree money;;\n#ad;;",
         'Banned, 2026\n\nid;Keyword;why\n1;scam;\n2;"free money";"a; b"\n;;\n3;#ad;c',
@@ -52,6 +53,7 @@ def test_what_only_looks_like_syntax_is_kept():
         ("scam,high\nspam,low", "Line 1 has several cells"),
         ("word,why\nwell, well,x", "Line 2 has more cells"),
         ('word,why\n"scam,x\nspam,y', "not valid CSV"),
+        ("word,why\n", "nothing below it"),
         ("# nothing\n", "empty"),
     ],
 )

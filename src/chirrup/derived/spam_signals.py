@@ -96,11 +96,12 @@ def _ends_short_follow(event: Unrelated, entry: Entry) -> bool:
 
 
 async def _bursts(core: Core, first_ids: dict[int, int], now: int) -> list[tuple[int, Finding]]:
-    """Each is raised once a day."""
-    raised = await store.tallied(core.db, list(first_ids), now - clock.DAY)
+    """An account that has been sent to review for one is left alone for a day."""
+    tallied = await store.tallied(core.db, list(first_ids), now - clock.DAY)
+    raised = {id for id, signal in tallied if signal != _CHURN}
     above = min(first_ids.values()) - first_id_at(bursts.SPAN)
     by_author: dict[int, list[Post]] = defaultdict(list)
-    for post in await store.reaching_out(core.db, list(first_ids), above):
+    for post in await store.reaching_out(core.db, list(first_ids.keys() - raised), above):
         if not is_imported(post.id):
             by_author[post.account_id].append(post)
     busy = {
@@ -117,7 +118,7 @@ async def _bursts(core: Core, first_ids: dict[int, int], now: int) -> list[tuple
         (id, finding)
         for id, posts in busy.items()
         for finding in (bursts.mention_burst(posts, followers[id]), bursts.link_burst(posts))
-        if finding and (id, finding.source) not in raised
+        if finding
     ]
 
 

@@ -18,7 +18,7 @@ _HEADERS = {
 }
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 20
-_COMMENT = re.compile(r"#+(\s|$)|//\s")  # "#word" is a hashtag
+_COMMENT = re.compile(r"#+(\s|$)|//\s|```")  # "#word" is a hashtag
 _ADDRESS_COMMENT = re.compile(r"(^|\s)#.*|^!.*|^\[Adblock.*", re.IGNORECASE)
 _BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
 _HOSTS_LINE = re.compile(r"(0\.0\.0\.0|127\.0\.0\.1|255\.255\.255\.255|[0-9a-f]*::\S*)\s+(.*)")
@@ -50,7 +50,9 @@ def _column(kind: RuleKind, lines: list[str]) -> list[Numbered] | None:
         if place is None or not (len(names) > 1 or is_apart) or _COMMENT.match(line):
             continue
         if not "".join(lines[number:]).strip():
-            return None  # with nothing below it, it is no header
+            if len(names) > 1:
+                raise Invalid(f"Line {number} reads as a header, and there is nothing below it")
+            return None
         if len(names) == 1:
             return list(_listed(kind, [""] * number + lines[number:]))
         return list(_rows(lines[number:], number, delimiter, names, place))
@@ -69,7 +71,9 @@ def _rows(
                 f"Line {above + reader.line_num} has more cells than the header. "
                 f"Quote a cell that holds {delimiter!r}"
             )
-        if place < len(row) and (value := row[place].strip()):
+        value = row[place].strip() if place < len(row) else ""
+        is_header_too = reader.line_num == 1 and _title(value) == names[place]
+        if value and not is_header_too:
             yield above + reader.line_num, value
 
 

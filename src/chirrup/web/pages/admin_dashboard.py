@@ -116,7 +116,7 @@ async def _plots(core: Core, period: Period, end: int, lag: float) -> list[Plot]
             f"failed or shed, and {total.refused:,} refused",
             "/s",
             ("4xx", "muted", rate("refused")),
-            ("5xx", "alarm", rate("failed")),
+            ("5xx", "alarm", rate("failed") if total.failed else []),
             least=1,
         ),
         plot(
