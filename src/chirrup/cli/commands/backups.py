@@ -36,8 +36,8 @@ def backup(
         if reason := disk_reason(error, FULL):
             raise Invalid(f"Cannot write {file}: {reason}. No backup was made") from error
         raise
-    size = file.stat().st_size / 2**20
-    print(f"Wrote {file}: {manifest.files:,} files, {size:,.1f} MiB. It holds secrets.")
+    print(f"Wrote {file}, {file.stat().st_size:,} bytes, as of {manifest.made_at}")
+    print("It holds the server's secrets, and is not encrypted.")
     if settings.s3_url:
         print("It lacks the media in S3: copy the bucket too.")
     variables = {name for name in os.environ if name.startswith(ENV_PREFIX)} - {"CHIRRUP_DATA"}
