@@ -39,6 +39,7 @@ async def test_a_withheld_post_vanishes_at_once_and_comes_back_whole(server, how
     await bob.reply(status)
     quote = await bob.post("Look", quoted_status_id=status["id"])
     await server.settle()
+    await bob.get("chirrup/feeds/for_you")
     before, heard = await everywhere(bob, ada, parent, quote), await told(ada)
     assert "zebra" in str(before)
 
@@ -55,6 +56,7 @@ async def test_a_withheld_post_vanishes_at_once_and_comes_back_whole(server, how
     assert await differences(server) == []
     await server.restart()  # so that windows are filled while it is hidden
     await everywhere(bob, ada, parent, quote)
+    await bob.get("chirrup/feeds/for_you")
 
     await decide(mod, status, "keep")
     await server.settle()

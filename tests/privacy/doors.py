@@ -1,6 +1,7 @@
 """Every route, sorted by how it could give a post away. A route that is not here fails a test."""
 
 from chirrup.model.ranking import FEED_LISTS
+from tests.privacy.doors_cases import CASES_WITHOUT_POSTS
 from tests.privacy.world import KINDS, LINK
 
 PAGES = ("/", "/@{name}", "/@{name}/{id}", "/tags/{name}")
@@ -307,6 +308,7 @@ POST /oauth/revoke
 POST /oauth/token
 POST GET /oauth/userinfo
 """
+_WITHOUT_POSTS += CASES_WITHOUT_POSTS.lstrip()
 WITHOUT_POSTS = {
     f"{method} {path}"
     for *methods, path in map(str.split, _WITHOUT_POSTS.strip().splitlines())

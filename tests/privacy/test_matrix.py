@@ -22,6 +22,7 @@ from tests.privacy.doors import (
     TRYING_RULES,
     WITHOUT_POSTS,
 )
+from tests.privacy.doors_cases import SHOWING_EVIDENCE
 from tests.privacy.world import KINDS, MAY_SEE, World, kinds_shown
 from tests.support.streams import EventStream
 from tests.support.waiting import until
@@ -50,6 +51,7 @@ async def knock(world, name, door, reader, *about):
 
 def test_every_route_is_classified():
     with_posts = {*TAKING_A_POST, *FINDING_POSTS, *STREAMING_POSTS, *FOR_MODERATORS, *TRYING_RULES}
+    with_posts |= SHOWING_EVIDENCE
     routes = {route.name for route in all_routes()} | {f"GET {path}" for path in PAGES}
     assert routes == with_posts | WITHOUT_POSTS, "bring tests/privacy/doors.py up to date"
     assert not with_posts & WITHOUT_POSTS

@@ -9,6 +9,7 @@ from chirrup.derived.checks.caches import lasting, stale_values
 from chirrup.ranking.feature_store import AUTHOR_ROWS, READERS, SUBJECT_ROWS, pool_of
 from chirrup.ranking.taste import MOST_INTERACTIONS
 from chirrup.reads.posts import POSTS
+from chirrup.store.moderation import cases
 
 
 @check("ranking features", of_caches=True)
@@ -25,7 +26,10 @@ async def features_match_a_fresh_load(audit: Audit) -> AsyncIterator[Difference]
 
 
 async def _stale_readers(core: Core, account_ids: list[int]) -> dict[int, str]:
-    """What a reader did to a post may stay cached as it was, though the post is edited or gone."""
+    """What a reader did to a post may stay cached as it was, though the post is edited or gone.
+
+    So it may when moderators withhold the post or bring it back: its readers can be any number.
+    """
     stale = {}
     fresh_readers = await READERS.load(core, account_ids)
     for id, held in (await core.load(READERS, account_ids)).items():
@@ -40,6 +44,8 @@ async def _stale_readers(core: Core, account_ids: list[int]) -> dict[int, str]:
         # A deletion lets an older one in, where the number is limited.
         floor = held.interactions[-1].id if len(held.interactions) > MOST_INTERACTIONS // 2 else 0
         differing = [post_id for done_id, post_id in done[0] ^ done[1] if done_id >= floor]
-        if differing and (posts := await POSTS.load(core, differing)):
-            stale[id] = f"what reader {id} did to post {min(posts)} is cached wrongly"
+        for post_id in sorted(await POSTS.load(core, differing)) if differing else ():
+            if not await cases.of_post(core.db, post_id):
+                stale[id] = f"what reader {id} did to post {post_id} is cached wrongly"
+                break
     return stale
