@@ -193,9 +193,9 @@ def main():
         write_mastodon_archive(mastodon, posts)
         _measure("Mastodon, tar.gz", posts, server("m"), "import", "archive", "ada", mastodon)
         if options.gigabytes:
-            write_x_archive(large, options.photos, options.photos, options.gigabytes)
+            write_x_archive(large, posts, options.photos, options.gigabytes)
             label = f"X, {large.stat().st_size / 1e9:.1f} GB, with photos"
-            _measure(label, options.photos, server("large"), "import", "archive", "ada", large)
+            _measure(label, posts, server("large"), "import", "archive", "ada", large)
             large.unlink()
         _while_serving(server("serving"), x)
 

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from chirrup.archives import containers, json_lists
+from chirrup.archives import containers, json_lists, shelf
 from chirrup.archives.containers import Member, opened_archive
 from chirrup.archives.json_lists import items_in
 from chirrup.model.errors import Refusal
@@ -20,9 +20,9 @@ def within(folder, files=FILES):
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
-def read(archive):
+def read(archive, spare_bytes=2**40):
     source = io.BytesIO(archive) if isinstance(archive, bytes) else archive
-    with opened_archive(source, tempfile.TemporaryFile) as members:
+    with opened_archive(source, tempfile.TemporaryFile, spare_bytes) as members:
         return {name: member.open().read().decode() for name, member in members.items()}
 
 
@@ -95,6 +95,18 @@ def test_a_refusal_names_its_cause(cause):
     for archive in REFUSED[cause]:
         with pytest.raises(Refusal, match=cause):
             read(archive)
+
+
+def test_unpacking_never_fills_the_disk():
+    assert read(zipped(FILES), spare_bytes=10) == FILES
+    with pytest.raises(Refusal, match="no room"):
+        read(tarred(FILES), spare_bytes=10)
+
+
+async def test_too_much_text(server, monkeypatch):
+    monkeypatch.setattr(shelf, "MAX_TEXT_BYTES", 100)
+    with pytest.raises(Refusal, match="posts come to more than"):
+        await bring(await server.person("ada"), x_files(tweet(1, "a" * 100)))
 
 
 def test_too_many_files(monkeypatch):

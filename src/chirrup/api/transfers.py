@@ -14,6 +14,7 @@ from chirrup.archives.containers import packing_of
 from chirrup.archives.csv_files import LAYOUTS
 from chirrup.backends.files import files_of
 from chirrup.core import Core
+from chirrup.media.scratch import spare_bytes
 from chirrup.model import clock
 from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
@@ -44,6 +45,7 @@ class _ImportSpool(Spool):
         super().__init__(settings, frozenset(["file"]))
         self._is_csv = kind == Kind.CSV_IMPORT
         self.most_bytes = MAX_TABLE_BYTES if self._is_csv else settings.max_archive_megabytes << 20
+        self.most_bytes = min(self.most_bytes, spare_bytes(settings) // 2)  # it is copied once
 
     def kind_and_limit(self, name: str, label: str, head: bytes) -> tuple[str, int]:
         return "CSV" if self._is_csv else packing_of(head), self.most_bytes

@@ -52,11 +52,13 @@ Members = dict[str, Member]  # by lower-case path
 
 
 @contextmanager
-def opened_archive(source: Path | IO[bytes], new_file: NewFile) -> Iterator[Members]:
+def opened_archive(
+    source: Path | IO[bytes], new_file: NewFile, spare_bytes: int
+) -> Iterator[Members]:
     """The files from the archive's own top down, whatever it was wrapped in since."""
     with ExitStack() as stack:
         try:
-            yield _Opener(stack, new_file).open(source)
+            yield _Opener(stack, new_file, spare_bytes).open(source)
         except DAMAGE as error:
             raise Invalid(
                 f"The archive is damaged or cut short ({str(error)[:200]}). Download it again"
@@ -74,12 +76,12 @@ def packing_of(head: bytes) -> str:
 
 
 class _Opener:
-    def __init__(self, stack: ExitStack, new_file: NewFile) -> None:
+    def __init__(self, stack: ExitStack, new_file: NewFile, spare_bytes: int) -> None:
         self._stack = stack
         self._new_file = new_file
         self._members: Members = {}
         self._files = self._bytes = 0
-        self._room = _FREELY_UNPACKED  # on this disk
+        self._room, self._spare_bytes = _FREELY_UNPACKED, spare_bytes
 
     def open(self, source: Path | IO[bytes]) -> Members:
         if isinstance(source, Path) and source.is_dir():
@@ -187,6 +189,9 @@ class _Opener:
         self._room -= size
         if self._room < 0:
             raise TooLarge(f"The archive unpacks to more than {_MOST_GROWTH} times its size")
+        self._spare_bytes -= size
+        if self._spare_bytes < 0:
+            raise TooLarge("The server's disk has no room to unpack it. A plain ZIP needs none")
 
 
 def _from_top(members: Members) -> Members | None:

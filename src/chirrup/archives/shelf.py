@@ -7,6 +7,8 @@ from typing import IO, TypeVar
 import msgspec
 
 from chirrup.archives.records import storable
+from chirrup.model.errors import TooLarge
+from chirrup.model.transfers import MAX_TEXT_BYTES
 
 T = TypeVar("T")
 
@@ -25,6 +27,8 @@ class Shelf:
             packed = msgspec.msgpack.encode(_mended(msgspec.to_builtins(record)))
         self._starts.append(self._starts[-1] + self._file.write(packed))
         self._is_flushed = False
+        if self._starts[-1] > MAX_TEXT_BYTES:
+            raise TooLarge(f"The archive's posts come to more than {MAX_TEXT_BYTES >> 20} MiB")
         return len(self._starts) - 2
 
     def get(self, place: int, shape: type[T]) -> T:

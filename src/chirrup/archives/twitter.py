@@ -12,10 +12,10 @@ from chirrup.archives.shelf import Shelf
 from chirrup.archives.twitter_shapes import Account, Link, Note, Profile, Protection, Tweet
 from chirrup.model import clock
 from chirrup.model.dates import parse_date
-from chirrup.model.errors import Invalid
+from chirrup.model.errors import Invalid, TooLarge
 from chirrup.model.ids import MAX_ID
 from chirrup.model.posts import Visibility
-from chirrup.model.transfers import Choices, Progress, Summary, amount
+from chirrup.model.transfers import MAX_ENTRIES, MAX_JSON_BYTES, Choices, Progress, Summary, amount
 
 T = TypeVar("T")
 
@@ -32,6 +32,7 @@ _NO_LANGUAGE = ("und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
 _RENAMED_LANGUAGES = {"in": "id", "iw": "he"}
 _NOTE_SECONDS = 10  # between a long post's two halves, which share no id
 _COMPARED = 40
+_MOST_ENTRIES = 5 * MAX_ENTRIES  # in all its files, likes included
 _MOST_NOTES_AT_ONCE = 20
 _NOT_IMPORTED = {
     "deleted-tweet": ("posts", "that you had deleted"),
@@ -55,6 +56,7 @@ class TwitterArchive:
             elif found := _MEDIA.match(name):
                 self._media[found[1]].append(name)
         self._shelf = shelf
+        self._bytes_read = self._entries_read = 0
         self._notes: dict[int, list[int]] = defaultdict(list)  # places on the shelf, by period
         self.aliases: dict[str, str] = {}
         self.profile = self._read_profile()
@@ -216,7 +218,14 @@ class TwitterArchive:
 
     def _items(self, kind: str, progress: Progress | None = None) -> Iterator[Any]:
         for name in self._files[kind]:
-            yield from items_in(self._members, name, progress=progress)
+            self._bytes_read += self._members[name].size
+            if self._bytes_read > MAX_JSON_BYTES:
+                raise TooLarge(f"The archive has more than {MAX_JSON_BYTES >> 30} GiB of JSON")
+            for item in items_in(self._members, name, progress=progress):
+                self._entries_read += 1
+                if self._entries_read > _MOST_ENTRIES:
+                    raise TooLarge(f"The archive has more than {_MOST_ENTRIES:,} entries")
+                yield item
 
     def _has(self, kind: str) -> bool:
         return any(self._items(kind))

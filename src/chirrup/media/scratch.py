@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -35,6 +36,11 @@ def nameless_file(settings: Settings) -> Iterator[IO[bytes]]:
         give_to_owner(_root(settings), settings.data)
         with tempfile.TemporaryFile(dir=_root(settings)) as file:
             yield file
+
+
+def spare_bytes(settings: Settings) -> int:
+    """What one piece of work may take of the disk, so that the rest of the server goes on."""
+    return shutil.disk_usage(settings.data).free // 2 if settings.data.exists() else sys.maxsize
 
 
 def clear_abandoned(settings: Settings) -> None:

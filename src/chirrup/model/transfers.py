@@ -13,6 +13,7 @@ MAX_UNPACKED_BYTES = 64 * 2**30
 MAX_WRAPPINGS = 2  # archives around the archive
 MAX_JSON_BYTES = 4 * 2**30
 MAX_ENTRY_CHARACTERS = 2**22  # of JSON, for one post
+MAX_TEXT_BYTES = 512 * 2**20  # of all posts together
 MAX_ENTRIES = 1_000_000
 MAX_POST_CHARACTERS = 63_206  # the most that MAX_CHARACTERS can be
 MOST_RECENT_POSTS = 300  # of the last day, in a member's import: no way round the limit on posting

@@ -18,7 +18,7 @@ from chirrup.archives.records import Source
 from chirrup.archives.shelf import Shelf
 from chirrup.archives.twitter import TwitterArchive
 from chirrup.core import Core
-from chirrup.media.scratch import nameless_file
+from chirrup.media.scratch import nameless_file, spare_bytes
 from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
 from chirrup.reads.accounts import active_account
 
@@ -41,7 +41,7 @@ async def import_archive(
     await active_account(core, account_id)
     summary, new_file = Summary(), partial(nameless_file, core.settings)
     progress.begin("Opening", 0)
-    with opened_archive(file, new_file) as members, new_file() as spool:
+    with opened_archive(file, new_file, spare_bytes(core.settings)) as members, new_file() as spool:
         shelf = Shelf(spool)
         source: Source = (
             MastodonArchive(members, summary, progress)
