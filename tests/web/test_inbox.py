@@ -131,3 +131,21 @@ async def test_an_announcement_is_noticed_answered_and_read(server):
     assert "one emoji" in await browser.post(f"/announcements/{id}/react", add="no", status=422)
     await browser.press("Mark as read")
     assert "new announcement" not in await browser.open("/notifications")
+
+
+async def test_a_group_that_spans_two_pages_is_shown_once(server):
+    ada, bob, cy = await server.people("ada bob cy")
+    status = await ada.post()
+    await bob.post("@ada The oldest")
+    await bob.act("favourite", status)
+    for number in range(20):
+        await bob.post(f"@ada Number {number}")
+    await cy.act("favourite", status)
+    await server.settle()
+    browser = await browser_of(ada)
+
+    page = await browser.open("/notifications")
+    assert "cy and bob liked your post" in page
+    page = await browser.open(next(link for link in page.links if "max_id" in link))
+    assert "The oldest" in page
+    assert "liked" not in page

@@ -11,14 +11,19 @@ from chirrup.actions.accounts import create_account
 from chirrup.actions.announcements import announce, react
 from chirrup.actions.attachments import set_profile_pictures
 from chirrup.actions.follows import follow
+from chirrup.actions.notifications import save_markers
 from chirrup.actions.polls import vote
 from chirrup.actions.profiles import update_profile
+from chirrup.actions.scheduling import schedule_post
 from chirrup.cli.demo.script import LOGIN, Line, Person, Script, read_script
 from chirrup.cli.demo.stage import BOOST, LIKE, Reaction, Stage
 from chirrup.cli.demo.trouble import TROUBLE
 from chirrup.cli.wiring import deployed
 from chirrup.model import clock
 from chirrup.model.accounts import Role
+from chirrup.model.drafts import Draft
+from chirrup.model.ids import first_id_at
+from chirrup.model.notifications import ID_SCALE
 from chirrup.model.posts import Mark
 from chirrup.model.settings import Settings
 
@@ -107,6 +112,8 @@ class _Play:
             yield _hours(hours), partial(self._follow, name, LOGIN)
         for happening, hours in TROUBLE.items():
             yield _hours(hours), partial(happening, self._stage)
+        yield _hours(2.3), self._catch_up
+        yield _hours(0.1), self._schedule
         yield _hours(20), self._announce
         yield _hours(0.8), self._ask_to_follow
 
@@ -139,6 +146,15 @@ class _Play:
         id = await announce(self._core, self._script.announcement)
         for name in self._script.crowd[:9]:
             await react(self._core, self._ids[name], id, self._chance.choice("🎉🎉☕🥐"))
+
+    async def _catch_up(self) -> None:
+        newest = first_id_at(clock.now()) // ID_SCALE
+        await save_markers(self._core, self._ids[LOGIN], {"notifications": newest})
+
+    async def _schedule(self) -> None:
+        draft = Draft(text="One month here today. I now catch the right ferry more often than not.")
+        viewer = await self._stage.viewer(LOGIN)
+        await schedule_post(self._core, viewer, draft, clock.now() + 23 * clock.DAY)
 
     async def _ask_to_follow(self) -> None:
         await update_profile(self._core, self._ids[LOGIN], {"locked": True})

@@ -15,7 +15,7 @@ from chirrup.cli.demo.stage import BOOST, LIKE, Stage
 from chirrup.cli.wiring import deployed
 from chirrup.core import Core
 from chirrup.model import clock
-from chirrup.model.errors import Forbidden, Invalid, NotFound
+from chirrup.model.errors import Refusal
 from chirrup.model.ids import first_id_at
 from chirrup.model.paging import Span
 from chirrup.model.posts import PostView, Visibility
@@ -74,7 +74,7 @@ class Town:
         await self._core.freshness.before_read()
         for step in self._go_on, self._respond:
             # The visitor may have blocked or suspended anyone, or deleted anything.
-            with suppress(Forbidden, Invalid, NotFound):
+            with suppress(Refusal):
                 await step()
 
     async def _go_on(self) -> None:

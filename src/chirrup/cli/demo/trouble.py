@@ -1,6 +1,7 @@
-"""Work for the demo's moderator: reports, an appeal and a sign-up."""
+"""Work for the demo's moderator: rules, a held post, reports, an appeal and a sign-up."""
 
 from chirrup.actions.accounts import create_account
+from chirrup.actions.content_rules import add_rule
 from chirrup.actions.moderation.appeals import appeal_strike
 from chirrup.actions.moderation.members import act_on_account
 from chirrup.actions.moderation.reports import file_report
@@ -8,10 +9,28 @@ from chirrup.actions.profiles import update_profile
 from chirrup.cli.demo.script import LOGIN, Line
 from chirrup.cli.demo.stage import Stage
 from chirrup.model.accounts import Standing
+from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.paging import Span
 from chirrup.model.strikes import Action
 from chirrup.reads.site import current_rules
 from chirrup.store.moderation import strikes
+
+_RULES = (
+    (RuleKind.WORD, "free money", RuleAction.HOLD, ""),
+    (RuleKind.WORD, "miracle cure*", RuleAction.LABEL, "Health claims like this are unproven."),
+    (RuleKind.DOMAIN, "prizes.example", RuleAction.REJECT, "That site steals passwords."),
+)
+
+
+async def write_rules(stage: Stage) -> None:
+    for rule in _RULES:
+        await add_rule(stage.core, await stage.id_of(LOGIN), ContentRule(0, *rule))
+
+
+async def trip_a_rule(stage: Stage) -> None:
+    """Innocently, so that there is something to release."""
+    text = "Found four coins inside a toaster at the repair café. Free money, lightly browned."
+    await stage.post(Line("hal", text))
 
 
 async def warn_and_appeal(stage: Stage) -> None:
@@ -55,4 +74,11 @@ async def ask_to_join(stage: Stage) -> None:
 
 
 # Each with how many hours ago it happens.
-TROUBLE = {warn_and_appeal: 9.5, report_a_spoiler: 14, report_spam: 6.5, ask_to_join: 4.6}
+TROUBLE = {
+    write_rules: 200,
+    trip_a_rule: 1.3,
+    warn_and_appeal: 9.5,
+    report_a_spoiler: 14,
+    report_spam: 6.5,
+    ask_to_join: 4.6,
+}

@@ -103,6 +103,15 @@ async def whole_groups(
     return list(groups.values())
 
 
+async def begun_below(scene: Scene, choice: Choice, groups: list[Group], id: int) -> list[Group]:
+    """Those with no member from this id up, and so not on an earlier page. Apps merge instead."""
+    post_ids = list({group.members[0][3] for group in groups})
+    span = Span(_LOOK_BACK, id - 1, rising=True)
+    newer = await store.about(scene.core.db, scene.viewer.id, choice, post_ids, span)
+    seen = {_key_of(each, GROUPABLE) for each in await shown(scene, newer)}
+    return [group for group in groups if _key_of(group.members[0], GROUPABLE) not in seen]
+
+
 async def members_of(scene: Scene, key_text: str) -> list[Notification]:
     """Every notification with this group key, newest first."""
     if not (parsed := parse_group_key(key_text)):

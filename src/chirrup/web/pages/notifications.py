@@ -83,6 +83,8 @@ async def _show(visit: Visit, choice: Choice, params: Older, read_id: int) -> in
     scene = visit.scene()
     found = await groups.page_of_groups(scene, choice, GROUPABLE, params.span())
     whole = await groups.whole_groups(scene, choice, GROUPABLE, found.items)
+    if params.max_id and whole:
+        whole = await groups.begun_below(scene, choice, whole, params.span().below)
     announcements = await announcements_for(visit.core, visit.viewer.id)
     visit.render(
         "member/notifications.html",
