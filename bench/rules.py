@@ -1,26 +1,29 @@
 """What rules and spam signals cost, and how often the signals are wrong. It needs no network."""
 
 import asyncio
+import gc
 import random
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from bench.network import data_rows, real_texts
 from bench.report import print_row
 from chirrup.actions.content_rules import add_rules, checked
+from chirrup.actions.publishing import publish
 from chirrup.cli.wiring import deployed
+from chirrup.derived.registry import CONSUMERS
 from chirrup.derived.spam_signals import watch_for_spam
 from chirrup.model import clock
 from chirrup.model.content_rules import ContentRule, RuleKind
-from chirrup.model.events.base import Entry
-from chirrup.model.events.posts import Posted
+from chirrup.model.ids import first_id_at
 from chirrup.model.posts import Post
 from chirrup.model.settings import Settings
 from chirrup.moderation.floods import Floods, Sighting, sketch_of
 from chirrup.reads.content_rules import check_post, rulebook
-from chirrup.store.posts import POSTS
+from chirrup.worker.consuming import Cursor
 
 _POSTS = 20_000
 _MIX = {RuleKind.WORD: 6000, RuleKind.DOMAIN: 2500, RuleKind.LINK: 1000, RuleKind.PATTERN: 500}
@@ -68,8 +71,10 @@ async def _speed(settings):
         compiling = time.process_time() - started
         await _check(core, "10,000 rules, English", english, 30)
         await _check(core, "10,000 rules, eight languages", others, 30)
+        cursor = Cursor(core, next(each for each in CONSUMERS if each.handle is watch_for_spam))
+        await cursor.assign({0})
         for percent in (0, 5, 100):
-            await _signals(core, chance.sample(texts, _POSTS), percent)
+            await _signals(core, cursor, chance.sample(texts, _POSTS), percent)
     print(f"\nLoading and compiling the rules took {compiling * 1000:.0f} ms.")
 
 
@@ -81,27 +86,21 @@ async def _check(core, name, texts, limit=""):
     print_row([name, f"{cost:.1f}", f"{matched / len(posts):.1%}", str(limit)])
 
 
-async def _signals(core, texts, percent_new):
-    """With its writes, in batches of 500. Reading the log is not counted."""
+async def _signals(core, cursor, texts, percent_new):
+    """The whole consumer: reading the log, looking at posts, and its writes."""
 
-    async def store(tx):
-        entries = []
-        for number, text in enumerate(texts):
-            id = tx.new_id()
-            age = clock.HOUR if number % 100 < percent_new else 100 * clock.DAY
-            post = Post(id, (clock.now() - age - number) << 16, text=text)
-            await POSTS.insert(tx, post)
-            event = Posted(id, post.account_id, post.visibility, True, has_link="://" in text)
-            entries.append(Entry(post.account_id, [event], id=id))
-        await tx.execute("DELETE FROM flood_sightings")
-        return entries
+    async def store(number, tx):
+        age = clock.HOUR if number % 100 < percent_new else 100 * clock.DAY
+        post = Post(tx.new_id(), first_id_at(clock.now() - age - number), text=texts[number])
+        await publish(tx, post, (), pulled=True)
 
-    entries = await core.write(0, store)
+    for start in range(0, len(texts), 500):
+        await asyncio.gather(*(core.write(0, partial(store, n)) for n in range(start, start + 500)))
+    await core.write(0, lambda tx: tx.execute("DELETE FROM flood_sightings"))
+    gc.collect()  # of the posting above
     started = time.process_time()
-    for start in range(0, len(entries), 500):
-        if work := await watch_for_spam(core, entries[start : start + 500]):
-            await core.write(0, work)
-    cost = (time.process_time() - started) / len(entries) * 1e6
+    await cursor.catch_up()
+    cost = (time.process_time() - started) / len(texts) * 1e6
     print_row([f"Signals, {percent_new}% of posts by new accounts", f"{cost:.1f}", "", ""])
 
 

@@ -1,20 +1,15 @@
-import pytest
+import asyncio
 
 from chirrup.derived import spam_signals
 from chirrup.model import clock
+from chirrup.model.events.base import Entry
+from chirrup.model.events.posts import Posted
+from chirrup.model.posts import Visibility
 from chirrup.moderation.floods import are_alike, sketch_of
+from tests.support.archives import bring, tweet, x_files
 from tests.support.content_rules import flagged
 
 OFFER = "Claim your free gift card before midnight, only the first hundred people can win"
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    def skip(span):
-        now = clock.now
-        monkeypatch.setattr(clock, "now", lambda: now() + span)
-
-    return skip
 
 
 async def crowd(server, size, name="person"):
@@ -44,7 +39,26 @@ async def test_a_flood_is_seen_across_batches_and_restarts_and_only_reviewed(ser
     assert len(await bystander.get("timelines/public")) == 7
 
 
-async def test_what_is_not_a_flood(server, wait):
+async def test_two_workers_that_each_see_part_of_a_flood_find_it(server):
+    posts = [await person.post(OFFER) for person in await crowd(server, 5)]
+    core, entries = server.core, []
+    for post in posts:
+        id, author = int(post["id"]), int(post["account"]["id"])
+        entries.append(Entry(author, [Posted(id, author, Visibility.PUBLIC, True)], id=id))
+    works = [await spam_signals.watch_for_spam(core, part) for part in (entries[:2], entries[2:])]
+    await asyncio.gather(*(core.write(0, work) for work in works))
+    assert len(await core.db.column("SELECT case_id FROM flags")) == 5
+
+
+async def test_imports_raise_no_signal(server):
+    tweets = [tweet(id, f"{OFFER} https://gifts.example/{id}") for id in range(1, 13)]
+    for person in await crowd(server, 5):
+        await bring(person, x_files(*tweets))
+        assert len(await person.get(f"accounts/{person.id}/statuses")) == 12
+    assert await flagged(server) == set()
+
+
+async def test_what_is_not_a_flood(server, advance_clock):
     people = await crowd(server, 5)
     for person in people:
         await people[0].post(f"One account that says the same: {OFFER[:30]} again and again")
@@ -52,24 +66,24 @@ async def test_what_is_not_a_flood(server, wait):
     for person in people:
         await person.post(OFFER)
         await server.settle()
-        wait(20 * clock.MINUTE)
-    wait(8 * clock.DAY)
+        advance_clock(20 * clock.MINUTE)
+    advance_clock(8 * clock.DAY)
     for person in people:
         await person.post(f"{OFFER} https://news.example/story via @person0")
     assert await flagged(server) == set()
 
 
-async def test_old_accounts_flood_by_sending_one_link_to_many(server, wait):
+async def test_old_accounts_flood_by_sending_one_link_to_many(server, advance_clock):
     people = await crowd(server, 5)
-    wait(8 * clock.DAY)
+    advance_clock(8 * clock.DAY)
     for number, person in enumerate(people):
         await person.post(f"@person{(number + 1) % 5} {OFFER} https://gifts.example")
     assert len(await flagged(server)) == 5
 
 
-async def test_bursts_from_new_accounts(server, wait):
+async def test_bursts_from_new_accounts(server, advance_clock):
     veteran = await server.person("veteran")
-    wait(8 * clock.DAY)
+    advance_clock(8 * clock.DAY)
     people = await crowd(server, 15)
     pest, linker, popular, writer = await server.people("pest linker popular writer")
     thread = await writer.post(" ".join(f"@{person.name}" for person in people))
@@ -85,12 +99,12 @@ async def test_bursts_from_new_accounts(server, wait):
     assert "secret" not in str(await server.core.db.fetch("SELECT * FROM flags"))
 
 
-async def test_follow_churn(server, wait, monkeypatch):
+async def test_follow_churn(server, advance_clock, monkeypatch):
     monkeypatch.setattr(spam_signals, "_SHORT_FOLLOWS_A_DAY", 4)
     people = await crowd(server, 4)
     churner, tidier, blocker, dropped = await server.people("churner tidier blocker dropped")
     await tidier.follow(*people)
-    wait(8 * clock.DAY)
+    advance_clock(8 * clock.DAY)
     for person in people:
         assert await flagged(server) == set()
         for follower in (churner, blocker, dropped):
