@@ -18,7 +18,8 @@ async def test_every_link_in_a_status_leads_to_a_page_that_shows_it(server):
     post = await ada.reply(question, "Gladly #Thé")
     quote = await ada.post("Look", quoted_status_id=question["id"])
     await ada.act("reblog", question)
-    for address in post["url"], post["account"]["url"], post["tags"][0]["url"], question["url"]:
+    replies = post["account"]["url"] + "?show=replies"
+    for address in post["url"], replies, post["tags"][0]["url"], question["url"]:
         assert "Gladly" in await page(server, address)
     assert "Green" in await page(server, quote["url"])
     front = await page(server, "/")

@@ -61,6 +61,13 @@ async def statuses_json(scene: Scene, posts: Sequence[PostView]) -> bytes:
     return b"".join(parts)
 
 
+async def status_parts(scene: Scene, posts: Sequence[PostView]) -> list[bytes]:
+    """Four for each post: three that join into its JSON, and a comma."""
+    parts: list[bytes] = []
+    (await _writer(scene, posts)).write(parts, posts)
+    return parts
+
+
 async def each_status_json(scene: Scene, posts: Sequence[PostView]) -> list[bytes]:
     writer = await _writer(scene, posts)
     return [writer.one(post) for post in posts]

@@ -46,6 +46,11 @@ def emojify(text: str, emojis: Sequence[Mapping[str, str]]) -> Markup:
     return Markup(_TAG_OR_SHORTCODE.sub(lambda match: images.get(match[1], match[0]), html))
 
 
+def plain(html: str) -> str:
+    """The words of HTML that the server made."""
+    return Markup(html.replace("</p>", " ").replace("<br>", " ")).striptags()
+
+
 def macro(template: str, name: str) -> Any:
     return getattr(TEMPLATES.get_template(template).module, name)
 
@@ -75,6 +80,7 @@ TEMPLATES.filters.update(
     iso=wording.iso,
     entity=entity,
     emojify=emojify,
+    plain=plain,
 )
 TEMPLATES.globals.clear()  # each is copied for every page
 TEMPLATES.globals.update(

@@ -55,7 +55,8 @@ class Visit(Call, gc=False):
         """Only ever to this site: any other address leads to the front page."""
         if flash:
             self.set_cookie(FLASH_COOKIE, quote(flash[:_LONGEST_FLASH]), clock.MINUTE)
-        self.response.status = 303
+        # The script goes there itself. Were it led there, it would use up the flash message.
+        self.response.status = 204 if self.wants_fragment else 303
         self.response.location = local_address(address) or "/"
 
     def back(self, flash: str | None = None, *, anchor: str = "", default: str = "/") -> None:
