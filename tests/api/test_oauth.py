@@ -234,7 +234,8 @@ async def test_web_apps_on_any_origin_can_call(server):
         ("GET", "/.well-known/oauth-authorization-server"),
         ("GET", "/api/v1/nothing"),
     ]:
-        headers = (await server.http.request(method, path)).headers
+        origin = {"Origin": "https://app.example"}
+        headers = (await server.http.request(method, path, headers=origin)).headers
         assert headers["access-control-allow-origin"] == "*"
         assert "Link" in headers["access-control-expose-headers"]
         assert "access-control-allow-credentials" not in headers

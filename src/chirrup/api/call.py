@@ -33,7 +33,6 @@ CORS_HEADERS = (
         "Link, Retry-After, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset",
     ),
 )
-_HEADERS = (*CORS_HEADERS, ("cache-control", "private, no-store"))
 
 
 class Call(msgspec.Struct, gc=False):
@@ -93,7 +92,9 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
                 arguments["params"] = await body_params(call, params_type)
             else:
                 arguments["params"] = _query_params(request.query_string, params_type)
-        response.set_headers(_HEADERS)
+        response.set_header("cache-control", "private, no-store")
+        if request.get_header("origin"):  # each header costs a hundredth of a home page
+            response.set_headers(CORS_HEADERS)
         answer = await handler(call, **arguments)
         if answer is not None:
             response.data = answer if type(answer) is bytes else msgspec.json.encode(answer)

@@ -8,6 +8,7 @@ from chirrup.model.errors import NotFound
 from chirrup.reads.emoji import IMAGES, PICKER
 
 _IMAGE_HEADERS = {
+    "access-control-allow-origin": "*",  # also for a copy that a request with no origin cached
     "cache-control": "public, max-age=31536000, immutable",  # a new image gets a new id
     "content-security-policy": "default-src 'none'",
     "x-content-type-options": "nosniff",
