@@ -34,8 +34,7 @@ def demo_server(data: Path | None, url: str, *, fresh: bool) -> Iterator[tuple[S
     settings = Settings(
         data=folder,
         url=url,
-        title="Chirrup demo",
-        description="A made-up network to try things on.",
+        description="A demo: a made-up network to try things on.",
         registrations="open",
         link_cards=False,
     )
