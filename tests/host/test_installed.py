@@ -77,7 +77,7 @@ def test_serve_and_demo_work_and_an_extra_is_named(installed, tmp_path):
         assert_page_is_whole(status["url"], "A heron")
         assert "Problems: 0" in chirrup(settings, "doctor").stdout
     with Process(settings, "--data", tmp_path / "demo", command="demo") as demo:
-        assert_page_is_whole(demo.url, "Chirrup demo")
+        assert_page_is_whole(demo.url, "made-up network")
     assert "Traceback" not in server.output() + demo.output()
 
     refusal = chirrup(settings | {"s3_url": "bucket"}, "doctor", check=False).stdout

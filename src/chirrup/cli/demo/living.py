@@ -68,7 +68,7 @@ class Town:
             self._progress = msgspec.json.decode(self._file.read_bytes(), type=_Progress)
         self._stage = Stage(core, self._progress.post_ids)
         self._pause = self._beats_left = _FIRST_PAUSE
-        self._answered = first_id_at(clock.now())  # older posts of the visitor need no answer
+        self._unanswered = first_id_at(clock.now())  # the lowest id that may need an answer
 
     async def beat(self) -> None:
         await self._core.freshness.before_read()
@@ -94,8 +94,8 @@ class Town:
             if post.visibility <= Visibility.UNLISTED and not post.boost_of_id
         ]
         for post in recent:
-            if post.account_id == visitor.id and post.id > self._answered:
-                self._answered = post.id
+            if post.account_id == visitor.id and post.id >= self._unanswered:
+                self._unanswered = post.id + 1
                 await self._welcome(post)
         if recent:
             await self._react(self._chance.choice(recent[: self._chance.randint(1, _RECENT)]))
