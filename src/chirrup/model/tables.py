@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import re
-import sys
 import unicodedata
 import zlib
 from collections import Counter
@@ -143,13 +142,14 @@ def opened_table(
     columns: Sequence[str],
     optional: Sequence[str] = (),
     fits: Fits | None = None,
-    most_characters: int = sys.maxsize,
+    most_characters: int | None = None,
 ) -> Iterator[TableReader]:
     """Any `Invalid` raised inside the block is given the file's name and the current line."""
     csv.field_size_limit(_LONGEST_CELL)
     binary = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
     text = io.TextIOWrapper(binary, "utf-8-sig", "surrogateescape", newline="")
-    table = TableReader(_bounded_lines(text, most_characters), columns, optional)
+    lines = _bounded_lines(text, most_characters) if most_characters else text
+    table = TableReader(lines, columns, optional)
     try:
         table.begin(fits)
         yield table
