@@ -15,6 +15,13 @@ import psutil
 
 HOST = "127.0.0.1"
 _START_SECONDS = 60
+# Its input ends without a line only if this process has gone, even by `kill -9`.
+_GUARD = """
+read -r dismissed && exit
+kill -s CONT -- "-$1"; kill -s "$2" "$1"
+for second in $(seq 15); do kill -0 "$1" || break; sleep 1; done
+kill -s KILL -- "-$1"; rm -rf "$3"
+"""
 
 
 def free_port() -> int:
@@ -68,6 +75,14 @@ class Service:
                 start_new_session=True,
                 **self.process_options,
             )
+        signal_name = self.stop_signal.name.removeprefix("SIG")
+        self._guard = subprocess.Popen(
+            ["sh", "-c", _GUARD, "guard", str(self.process.pid), signal_name, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
         deadline = time.monotonic() + _START_SECONDS
         while not self.is_ready():
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -86,6 +101,8 @@ class Service:
         """`kill -9`, to the server and its children."""
         self._signal(signal.SIGKILL)
         self.process.wait()
+        if self._guard.returncode is None:
+            self._guard.communicate(b"\n")
 
     def freeze(self) -> None:
         self._signal(signal.SIGSTOP)

@@ -12,8 +12,8 @@ from tests.support.server import ids
 
 
 async def whole_log(core):
-    parts = [await core.db.read_log(n, Position(0, 0), 1000) for n in range(core.db.partitions)]
-    return sorted((entry for part in parts for _, entry in part), key=lambda entry: entry.id)
+    logged = await core.db.log.read(dict.fromkeys(range(core.db.partitions), Position(0, 0)), 9000)
+    return sorted((entry for _, _, entry in logged), key=lambda entry: entry.id)
 
 
 async def handle(core, entries):

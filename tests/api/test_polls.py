@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from chirrup.model import clock
-from chirrup.store import counts
+from chirrup.store import counts, polls
 
 
 async def ask(person, **poll):
@@ -108,4 +108,30 @@ async def test_editing_an_option_resets_the_votes_but_editing_the_text_does_not(
     assert kept["poll"]["expires_at"] == status["poll"]["expires_at"]
     assert (reset["poll"]["votes_count"], reset["poll"]["voters_count"]) == (0, 0)
     assert tally(await bob.do(f"polls/{status['id']}/votes", choices=[1])) == [0, 1]
+    assert await counts.drift(server.core.db) == []
+
+
+@pytest.mark.cluster
+async def test_a_vote_that_overlaps_an_edit_goes_with_the_old_question(server, monkeypatch):
+    ada, bob = await server.people("ada bob")
+    path = f"statuses/{(status := await ask(ada))['id']}"
+    add_vote, has_voted, may_commit = polls.add_vote, asyncio.Event(), asyncio.Event()
+
+    async def slow_vote(*arguments):
+        added = await add_vote(*arguments)
+        has_voted.set()
+        await may_commit.wait()
+        return added
+
+    monkeypatch.setattr(polls, "add_vote", slow_vote)
+    vote = asyncio.create_task(bob.do(f"polls/{status['id']}/votes", choices=[0]))
+    await has_voted.wait()
+    poll = {"options": ["Beer", "Wine"], "expires_in": 600}
+    edit = asyncio.create_task(ada.ok("PUT", path, status="Or?", poll=poll))
+    await asyncio.wait([edit], timeout=0.3)
+    may_commit.set()
+    await asyncio.gather(vote, edit)
+
+    poll = (await bob.get(path))["poll"]
+    assert (tally(poll), poll["voted"]) == ([0, 0], False)
     assert await counts.drift(server.core.db) == []

@@ -1,5 +1,7 @@
 from chirrup.store import counts
 from tests.support.server import ids
+from tests.support.streams import EventStream
+from tests.support.waiting import until
 
 
 async def quote(person, status, **params):
@@ -78,3 +80,22 @@ async def test_the_quoted_author_can_revoke_a_quote(server):
     assert (await bob.get(f"statuses/{status['id']}"))["quotes_count"] == 0
     await bob.delete(quoting)
     assert await counts.drift(server.core.db) == []
+
+
+async def test_streams_hear_of_a_revoked_quote_and_nobody_is_notified(server):
+    ada, bob, eve = await server.people("ada bob eve")
+    await eve.follow(bob)
+    status = await ada.post("Wise words")
+    quoting = await quote(bob, status)
+    await eve.act("reblog", quoting)
+    await server.settle()
+
+    async with EventStream(eve, "/api/v1/streaming/user") as stream:
+        await ada.do(f"statuses/{status['id']}/quotes/{quoting['id']}/revoke")
+        await server.settle()
+        await until(lambda: "event: status.update" in stream.text, "the update comes")
+
+    update = stream.text.partition("event: status.update")[2]
+    assert '"state":"revoked"' in update
+    assert "Wise words" not in update
+    assert await eve.get("notifications") == []

@@ -3,7 +3,6 @@ import errno
 
 import pytest
 
-from chirrup.backends.database import Position
 from chirrup.backends.sqlite.database import SqliteDatabase
 from chirrup.backends.sqlite.wal import WriteAheadLog
 from chirrup.model.errors import Invalid, Unavailable
@@ -63,7 +62,7 @@ async def test_a_failing_write_leaves_no_trace_and_spares_its_group(db, fault):
     assert [isinstance(outcome, Exception) for outcome in outcomes] == [False, True, False]
     assert await db.column("SELECT id FROM notes ORDER BY id") == [1, 3]
     assert await db.column("SELECT amount FROM counts") == [2]
-    log = await db.read_log(0, Position(0, 0), 10)
+    log = db.tail.read(0, 10)
     assert [entry.account_id for _, entry in log if entry.events] == [1, 3]
 
 

@@ -20,7 +20,7 @@ async def test_readers_at_any_pace_get_every_process_s_entries_in_order(start_se
 
         await (other if number % 7 < 2 else own).write(0, work)
         for pace in (pace for pace in places if number % pace == 0 or number == 50):
-            while batch := await own.read_log(0, places[pace], 4):
+            while batch := own.tail.read(places[pace].id, 4):
                 places[pace] = batch[-1][0]
                 seen[pace] += [entry.events[0].account_id for _, entry in batch]
 

@@ -56,3 +56,31 @@ async def test_a_repeated_revocation_holds(server, fail_once):
     await visitor.do("/oauth/revoke", token=token, **app)
 
     assert (await visitor.request("GET", "apps/verify_credentials", login)).status_code == 401
+
+
+async def test_a_repeated_edit_holds(server, fail_once):
+    alice, bob = await server.people("alice bob")
+    status = await alice.post("My address is")
+    path = f"statuses/{status['id']}"
+    await bob.get(path)
+    await bob.get("timelines/tag/oops")
+
+    fail_once()
+    assert (await alice.call("PUT", path, status="#oops")).status_code == 503
+    await alice.ok("PUT", path, status="#oops")
+
+    assert "address" not in (await bob.get(path))["content"]
+    assert [each["id"] for each in await bob.get("timelines/tag/oops")] == [status["id"]]
+
+
+async def test_a_quote_revoked_again_holds(server, fail_once):
+    alice, bob = await server.people("alice bob")
+    status = await alice.post()
+    quoting = await bob.post(quoted_status_id=status["id"])
+    revoke = f"statuses/{status['id']}/quotes/{quoting['id']}/revoke"
+
+    fail_once()
+    assert (await alice.call("POST", revoke)).status_code == 503
+    await alice.do(revoke)
+
+    assert (await bob.get(f"statuses/{quoting['id']}"))["quote"]["state"] == "revoked"

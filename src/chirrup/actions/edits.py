@@ -16,7 +16,7 @@ from chirrup.model import clock
 from chirrup.model.counters import Counter
 from chirrup.model.drafts import Draft
 from chirrup.model.errors import Forbidden, Invalid, NotFound
-from chirrup.model.events.posts import Edited
+from chirrup.model.events.posts import Edited, QuoteRevoked
 from chirrup.model.posts import Audience, Post, PostView, Revision, Visibility
 from chirrup.model.text import find_entities, tags_in
 from chirrup.model.viewer import Viewer
@@ -53,6 +53,10 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
         if before.is_withheld:
             raise Invalid("A post that is waiting for review can be deleted, but not edited")
         if all(getattr(before, field) == getattr(edited, field) for field in _CONTENT):
+            # A first try may have failed after its commit.
+            tx.expire(POSTS, post.id)
+            for tag in tags:
+                tx.expire(TAG.windows, tag)
             return
         number = await revisions.count(tx, post.id)
         if number >= MAX_EDITS:
@@ -107,10 +111,11 @@ async def revoke_quote(core: Core, viewer: Viewer, quoted: PostView, quoting_id:
         quoting = await _locked(tx, quoting_id)
         if quoting.quote_of_id != quoted.id:
             raise NotFound
+        tx.expire(POSTS, quoting.id)  # also if a first try failed after its commit
         if not quoting.quote_revoked:
             quoting.quote_revoked = True
             await store.POSTS.update(tx, quoting, ["quote_revoked"])
-            tx.expire(POSTS, quoting.id)
+            tx.emit(QuoteRevoked(quoting.id))
             if quoting.visibility < Visibility.PRIVATE:
                 count_on_post(tx, quoted.id, Counter.QUOTES, -1)
 

@@ -30,6 +30,7 @@ async def vote(core: Core, viewer: Viewer, post: PostView, options: Sequence[int
         raise Invalid("You have already voted on this poll: it allows only one choice")
 
     async def work(tx: Transaction) -> None:
+        await tx.lock_shared(post.id)  # or an edit's reset would not see this vote
         if [current.poll for current in await posts.by_ids(tx, [post.id])] != [poll]:
             raise Conflict("The poll has just been changed")
         if not await store.add_vote(tx, viewer.id, post.id, choices):

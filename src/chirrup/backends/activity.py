@@ -29,6 +29,12 @@ class Activity(Protocol):
         so every post up to its horizon must be readable already.
         """
 
+    async def wait_for_earlier(self, post_id: int) -> bool:
+        """Waits until no post below this one is still being written.
+
+        False if none was when the request asked for its horizon, so that its page has no gap.
+        """
+
     def posting(self) -> AbstractAsyncContextManager[None]:
         """Surrounds a write that gives posts their ids, so that no poll passes them meanwhile."""
 

@@ -93,6 +93,9 @@ class Transaction(ABC):
     async def lock(self, *ids: int) -> None:
         """Wait for other transactions that locked any of these ids, so that a check holds."""
 
+    async def lock_shared(self, id: int) -> None:  # noqa: B027
+        """Like `lock`, but those who share an id do not wait for each other."""
+
     async def lock_tables(self, *tables: str) -> None:  # noqa: B027
         """Keep other writers, but no readers, out of these tables until the commit."""
 
@@ -122,11 +125,6 @@ class Database(Reader, Protocol):
 
         `work` may be run again if the engine asks for a retry, so it changes nothing outside.
         """
-
-    async def read_log(
-        self, part: int, after: Position, limit: int
-    ) -> list[tuple[Position, Entry]]:
-        """The next entries. None will ever appear before the last one returned."""
 
     def claim(self, name: str) -> AbstractAsyncContextManager[bool]:
         """Take a name for this process if no other has it. A process that dies lets go."""

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from falcon.asgi import App, Request, Response
+from falcon.routing import CompiledRouter
 
 from chirrup.api.app import add_api
 from chirrup.api.overload import LoadShedding
@@ -28,16 +29,20 @@ def add_doors(app: App[Request, Response], core: Core) -> None:
 
 
 def create_app(settings: Settings) -> App[Request, Response]:
-    app = App()
-    app.add_middleware(_Lifespan(app, settings))
+    router = CompiledRouter()
+    app = App(router=router)
+    app.add_middleware(_Lifespan(app, router, settings))
     return app
 
 
 class _Lifespan:
     """Backends belong to the event loop that opens them, so they open once the server's runs."""
 
-    def __init__(self, app: App[Request, Response], settings: Settings) -> None:
+    def __init__(
+        self, app: App[Request, Response], router: CompiledRouter, settings: Settings
+    ) -> None:
         self._app = app
+        self._router = router
         self._settings = settings
         self._stack = AsyncExitStack()
 
@@ -47,7 +52,7 @@ class _Lifespan:
         add_doors(self._app, core)
         end_streams_on_signal(core)
         await self._stack.enter_async_context(repeating([*steps, reporting(core), recording(core)]))
-        self._app._router.find("/")  # compiles the routes, or the first request would wait for it
+        self._router.find("/")  # compiles the routes, or the first request would wait for it
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 

@@ -83,7 +83,7 @@ async def _embedded(settings: Settings) -> AsyncIterator[Deployment]:
             MemoryLive(),
             _EMBEDDED_THRESHOLD if threshold is None else threshold,
         )
-        follower = core.freshness = LogFollower(core)
+        follower = core.freshness = LogFollower(core, db.tail)
         await follower.start()
         worker = Worker(core)
         async with core.closing:

@@ -1,6 +1,6 @@
 """Freshness for caches in a process's own memory: read the log's new entries before answering."""
 
-from chirrup.backends.database import Position
+from chirrup.backends.sqlite.tail import LogTail
 from chirrup.core import Core
 from chirrup.derived.windows import apply_at_once, fan_out
 from chirrup.model.events.base import Entry
@@ -12,26 +12,27 @@ _BATCH = 1000
 class LogFollower:
     """Nothing here waits for I/O, so no request ever sees a batch half applied."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, tail: LogTail) -> None:
+        self._tail = tail
         self._core = core
-        self._position = Position(0, 0)
+        self._applied = 0  # the id of the last entry
 
     async def start(self) -> None:
         # In this order, a write that falls between the two steps is applied twice, not lost.
-        self._position = Position(0, await log.newest_id(self._core.db))
+        self._applied = await log.newest_id(self._core.db)
         await self._core.activity.reset()
 
     async def before_read(self) -> None:
         core = self._core
-        while batch := await core.db.read_log(0, self._position, _BATCH):
+        while batch := self._tail.read(self._applied, _BATCH):
             entries = [entry for _, entry in batch]
             await apply_at_once(core, entries)
             await fan_out(core, entries)
-            self._position = batch[-1][0]
+            self._applied = entries[-1].id
             if len(batch) < _BATCH:
                 break
 
     async def after_write(self, entry: Entry) -> None:
         # A write that changed nothing may have met another's change, which its answer must show.
-        if not 0 < entry.id <= self._position.id:
+        if not 0 < entry.id <= self._applied:
             await self.before_read()

@@ -10,7 +10,7 @@ from chirrup.model.errors import NotFound
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
 from chirrup.reads.accounts import ACCOUNTS
-from chirrup.reads.paging import fill_page
+from chirrup.reads.paging import fill_gapless_page
 from chirrup.reads.presenter import each_status_json
 from chirrup.reads.scene import Scene
 from chirrup.store import conversations as store
@@ -32,7 +32,7 @@ async def read_conversations(scene: Scene, span: Span) -> Page[Conversation]:
         return kept, [each.cursor for each in kept]
 
     rows = partial(store.page, scene.core.db, scene.viewer.id)
-    return await fill_page(span, rows, lambda row: row[0], select)
+    return await fill_gapless_page(scene.core, span, rows, lambda row: row[0], select)
 
 
 async def one_conversation(scene: Scene, id: int) -> Conversation:
@@ -51,7 +51,8 @@ async def direct_timeline(scene: Scene, span: Span) -> Page[PostView]:
         posts = await _welcome(scene, ids)
         return posts, [post.id for post in posts]
 
-    return await fill_page(span, partial(store.posts, scene.core.db, scene.viewer.id), int, select)
+    ids = partial(store.posts, scene.core.db, scene.viewer.id)
+    return await fill_gapless_page(scene.core, span, ids, int, select)
 
 
 async def partners(scene: Scene, conversations: list[Conversation]) -> list[list[AccountView]]:

@@ -1,28 +1,24 @@
 """Reads one page of any chronological feed."""
 
 from collections import defaultdict
+from collections.abc import Awaitable
 from functools import partial
 
 from chirrup.model.feed_rules import REPEAT_SPAN, FeedRule, is_repeat
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView
-from chirrup.reads.paging import fill_page
+from chirrup.reads.paging import fill_gapless_page
 from chirrup.reads.scene import Scene
 from chirrup.store import marks
 from chirrup.timelines.planner import Feed, next_ids
 
 
-async def read_feed(scene: Scene, feed: Feed, rule: FeedRule, span: Span) -> Page[PostView]:
-    core = scene.core
-    horizon = await core.activity.horizon(polling=span.above > 0)
-    if horizon < span.below:
-        span = Span(span.limit, span.above, horizon + 1, span.rising)
-
+def read_feed(scene: Scene, feed: Feed, rule: FeedRule, span: Span) -> Awaitable[Page[PostView]]:
     async def select(ids: list[int]) -> tuple[list[PostView], list[int]]:
         posts = await in_feed(scene, feed, rule, ids)
         return posts, [post.id for post in posts]
 
-    return await fill_page(span, partial(next_ids, core, feed), int, select)
+    return fill_gapless_page(scene.core, span, partial(next_ids, scene.core, feed), int, select)
 
 
 async def in_feed(scene: Scene, feed: Feed, rule: FeedRule, ids: list[int]) -> list[PostView]:

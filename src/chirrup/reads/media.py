@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from urllib.parse import urlsplit
 
 from chirrup.core import Core
 from chirrup.model import clock
@@ -50,6 +51,7 @@ def attachment_entity(settings: Settings, attachment: Attachment) -> entities.Me
 
 
 def card_entity(settings: Settings, card: Card) -> entities.PreviewCard:
+    address = urlsplit(card.url)
     entity = entities.PreviewCard(
         url=card.url,
         title=card.title,
@@ -57,6 +59,7 @@ def card_entity(settings: Settings, card: Card) -> entities.PreviewCard:
         authors=[entities.PreviewCardAuthor(card.author)] if card.author else [],
         author_name=card.author,
         provider_name=card.site,
+        provider_url=f"{address.scheme}://{address.netloc}/",
     )
     if (image := card.image) and (picture := image.rendition.feed):
         entity.image = attachment_entity(settings, image).preview_url

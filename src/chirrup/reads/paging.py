@@ -51,6 +51,26 @@ async def fill_page(
     return Page(items, cursors, is_last)
 
 
+async def fill_gapless_page(
+    core: Core,
+    span: Span,
+    candidates: Callable[[Span], Awaitable[list[C]]],
+    cursor_of: Callable[[C], int],
+    select: Callable[[list[C]], Awaitable[tuple[list[T], list[int]]]],
+) -> Page[T]:
+    """Where cursors are posts' ids. A client polls from the top, so none may turn up below that."""
+    activity = core.activity
+    horizon = await activity.horizon(polling=span.above > 0)
+    if horizon < span.below:
+        span = Span(span.limit, span.above, horizon + 1, span.rising)
+    page = await fill_page(span, candidates, cursor_of, select)
+    top = page.cursors[0] if page.cursors and not span.above else 0
+    if top > activity.settled and await activity.wait_for_earlier(top):
+        span = Span(span.limit, 0, top + 1, span.rising)
+        return await fill_page(span, candidates, cursor_of, select)
+    return page
+
+
 async def page_of_accounts(
     core: Core, span: Span, pairs: Pairs, leaving_out: frozenset[int] = frozenset()
 ) -> Page[AccountView]:

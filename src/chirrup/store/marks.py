@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chirrup.backends.database import Reader, Respelled, Transaction
 from chirrup.model.paging import Span
 from chirrup.model.posts import Mark
-from chirrup.store.table import bounds, in_span
+from chirrup.store.table import page_of_kind
 
 # `kind + 0` and `OFFSET 0` rule out the index by post, whose range a viral post makes endless.
 _IS_BOOST = f"post_id = ANY($1) AND kind + 0 = {Mark.BOOST}"
@@ -77,24 +77,12 @@ async def muted_threads(db: Reader, account_ids: Sequence[int]) -> list[tuple[in
 
 async def by_account(db: Reader, account_id: int, mark: Mark, span: Span) -> list[tuple[int, int]]:
     """The id and the post of each mark."""
-    return await db.fetch(
-        f"""SELECT id, post_id FROM marks
-        WHERE account_id = $4 AND kind = $5 AND {in_span("id", span)}""",
-        *bounds(span),
-        account_id,
-        mark,
-    )
+    return await page_of_kind(db, "marks", "post_id", "account_id", account_id, mark, span)
 
 
 async def by_post(db: Reader, post_id: int, mark: Mark, span: Span) -> list[tuple[int, int]]:
     """The id and the account of each mark."""
-    return await db.fetch(
-        f"""SELECT id, account_id FROM marks
-        WHERE post_id = $4 AND kind = $5 AND {in_span("id", span)}""",
-        *bounds(span),
-        post_id,
-        mark,
-    )
+    return await page_of_kind(db, "marks", "account_id", "post_id", post_id, mark, span)
 
 
 async def boosts(db: Reader, post_ids: Sequence[int]) -> list[tuple[int, int, int]]:

@@ -6,7 +6,7 @@ from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.accounts import Standing
 from chirrup.model.paging import Span
 from chirrup.model.relations import Relation, Tie
-from chirrup.store.table import Table, bounds, in_span
+from chirrup.store.table import Table, page_of_kind
 
 RELATIONS = Table("relations", Relation)
 
@@ -66,24 +66,12 @@ async def ended_mutes(db: Reader, now: int, limit: int) -> list[tuple[int, int]]
 
 async def outgoing(db: Reader, account_id: int, kind: Tie, span: Span) -> list[tuple[int, int]]:
     """The id and the target of each relation."""
-    return await db.fetch(
-        f"""SELECT id, target_id FROM relations
-        WHERE account_id = $4 AND kind = $5 AND {in_span("id", span)}""",
-        *bounds(span),
-        account_id,
-        kind,
-    )
+    return await page_of_kind(db, "relations", "target_id", "account_id", account_id, kind, span)
 
 
 async def incoming(db: Reader, target_id: int, kind: Tie, span: Span) -> list[tuple[int, int]]:
     """The id and the owner of each relation."""
-    return await db.fetch(
-        f"""SELECT id, account_id FROM relations
-        WHERE target_id = $4 AND kind = $5 AND {in_span("id", span)}""",
-        *bounds(span),
-        target_id,
-        kind,
-    )
+    return await page_of_kind(db, "relations", "account_id", "target_id", target_id, kind, span)
 
 
 async def count_following_and_requested(db: Reader, account_id: int) -> int:

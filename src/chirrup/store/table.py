@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from chirrup.backends.database import Row, Transaction
+from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.paging import Span
 
 R = TypeVar("R", bound=msgspec.Struct)
@@ -82,3 +82,11 @@ def in_span(column: str, span: Span) -> str:
 
 def bounds(span: Span) -> tuple[int, int, int]:
     return span.above, span.below, span.limit
+
+
+async def page_of_kind(
+    db: Reader, table: str, column: str, owner: str, owner_id: int, kind: int, span: Span
+) -> list[tuple[int, int]]:
+    """The id and one more column of an owner's rows, in a table with a `kind`."""
+    sql = f"SELECT id, {column} FROM {table} WHERE {owner} = $4 AND kind = $5"
+    return await db.fetch(f"{sql} AND {in_span('id', span)}", *bounds(span), owner_id, kind)

@@ -10,6 +10,7 @@ from chirrup.backends.valkey import bloom
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
 from chirrup.model.viewer import Authors
+from chirrup.store import posts
 from tests.support.caching import posted
 from tests.support.server import ids
 from tests.support.waiting import until
@@ -82,5 +83,32 @@ async def test_a_poll_stops_below_a_post_that_is_still_being_written(start_serve
     async with there.core.activity.posting():
         second = await alice.post()
         assert await bob.get("timelines/public", min_id=first["id"]) == []
-        assert ids(await alice.get("timelines/home")) == [second["id"], first["id"]]
     assert ids(await bob.get("timelines/public", min_id=first["id"])) == [second["id"]]
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("path", ["timelines/home", "timelines/direct", "conversations"])
+async def test_a_first_page_waits_for_an_earlier_post(start_server, monkeypatch, path):
+    here, there = await start_server(), await start_server()
+    alice, bob, cat = await here.people("alice bob cat")
+    await alice.follow(bob, cat)
+    visibility = "public" if "home" in path else "direct"
+    has_id, may_commit = asyncio.Event(), asyncio.Event()
+    insert = posts.insert
+
+    async def slow_insert(tx, post, tags):
+        if post.account_id == int(bob.id):
+            has_id.set()
+            await may_commit.wait()
+        await insert(tx, post, tags)
+
+    monkeypatch.setattr(posts, "insert", slow_insert)
+    slow = asyncio.create_task(bob.on(there).post("@alice", visibility=visibility))
+    await has_id.wait()
+    await asyncio.sleep(0.002)
+    later = await cat.post("@alice", visibility=visibility)
+    page = asyncio.create_task(alice.get(path))
+    await asyncio.wait([page], timeout=0.2)
+    may_commit.set()
+
+    assert ids(each.get("last_status", each) for each in await page) == ids([later, await slow])

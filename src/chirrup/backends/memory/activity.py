@@ -33,6 +33,9 @@ class MemoryActivity:
         # stopping at the newest one recorded keeps them all to the same moment.
         return self.settled
 
+    async def wait_for_earlier(self, post_id: int) -> bool:
+        return False
+
     def posting(self) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 

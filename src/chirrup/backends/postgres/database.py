@@ -9,7 +9,7 @@ from typing import Any
 
 import asyncpg
 
-from chirrup.backends.database import Position, Reader, Row, T, Work
+from chirrup.backends.database import Reader, Row, T, Work
 from chirrup.backends.postgres.connection import Unreachable
 from chirrup.backends.postgres.lease import Lease
 from chirrup.backends.postgres.log import PARTS, PostgresLog
@@ -78,11 +78,6 @@ class PostgresDatabase:
             except (asyncpg.DeadlockDetectedError, asyncpg.SerializationError, _NumberLostError):
                 await asyncio.sleep(random.uniform(0, _RETRY_SECONDS * attempt))
         raise Unavailable("Too many changes were made to this at once. Try again.")
-
-    async def read_log(
-        self, part: int, after: Position, limit: int
-    ) -> list[tuple[Position, Entry]]:
-        return [(place, entry) for _, place, entry in await self.log.read({part: after}, limit)]
 
     def claim(self, name: str) -> AbstractAsyncContextManager[bool]:
         return self._session.claim(name)

@@ -87,6 +87,9 @@ class PostgresTransaction(Transaction):
         sql = "SELECT pg_advisory_xact_lock(id) FROM unnest($1::bigint[]) AS id"
         await self.execute(sql, sorted(ids))
 
+    async def lock_shared(self, id: int) -> None:
+        await self.execute("SELECT pg_advisory_xact_lock_shared($1)", id)
+
     async def lock_tables(self, *tables: str) -> None:
         await self.execute(f"LOCK TABLE {', '.join(tables)} IN SHARE ROW EXCLUSIVE MODE")
 

@@ -9,7 +9,7 @@ from typing import Any
 import apsw
 import filelock
 
-from chirrup.backends.database import Position, Reader, Row, T, Work
+from chirrup.backends.database import Reader, Row, T, Work
 from chirrup.backends.disk import writing_to_disk
 from chirrup.backends.sqlite.group_commit import BUSY_TIMEOUT_MS, GroupCommit
 from chirrup.backends.sqlite.log import SqliteLog
@@ -55,9 +55,9 @@ class SqliteDatabase:
                 self._connection.pragma(name, value)
             self._wal = WriteAheadLog(path)
         self._cursor = self._connection.cursor()
-        self._tail = LogTail(self._cursor)
-        self._commits = GroupCommit(self._connection, self._wal, self._tail)
-        self.log = SqliteLog(self)
+        self.tail = LogTail(self._cursor)
+        self._commits = GroupCommit(self._connection, self._wal, self.tail)
+        self.log = SqliteLog(self, self.tail)
 
     @property
     def replica(self) -> Reader:
@@ -77,11 +77,6 @@ class SqliteDatabase:
 
     async def write(self, account_id: int, work: Work[T]) -> tuple[T, Entry]:
         return await self._commits.submit(account_id, work)
-
-    async def read_log(
-        self, part: int, after: Position, limit: int
-    ) -> list[tuple[Position, Entry]]:
-        return self._tail.read(after.id, limit)
 
     @asynccontextmanager
     async def claim(self, name: str) -> AsyncIterator[bool]:

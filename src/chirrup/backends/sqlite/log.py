@@ -5,18 +5,20 @@ from contextlib import AsyncExitStack
 
 from chirrup.backends.database import Database
 from chirrup.backends.log import Logged, Position, Positions
+from chirrup.backends.sqlite.tail import LogTail
 
 _ONLY_PART = frozenset({0})
 
 
 class SqliteLog:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, tail: LogTail) -> None:
+        self._tail = tail
         self._db = db
         self._claim = AsyncExitStack()
         self._is_held = False
 
     async def read(self, after: Positions, limit: int) -> list[Logged]:
-        return [(0, *each) for each in await self._db.read_log(0, after[0], limit)]
+        return [(0, *each) for each in self._tail.read(after[0].id, limit)]
 
     async def oldest_unread(self, after: Positions) -> int | None:
         sql = "SELECT MIN(id) FROM events WHERE id > $1"

@@ -41,9 +41,16 @@ class ValkeyActivity:
         return np.full(len(authors.ids), MAX_ID)
 
     async def horizon(self, *, polling: bool) -> int:
-        if not polling:
-            return MAX_ID - 1
         now = moment.current()
+        if not polling:
+            # The copy's horizon may be old, but is never too high, and costs no round trip.
+            now.windows = max(now.windows, self._copy.changed_at)
+            now.whole_through = (
+                self._copy.horizon
+                if self._copy.shard.is_readable
+                else first_id_at(clock.now() - _USUAL_COMMIT)
+            )
+            return MAX_ID - 1
         if journal := await self._followed(now.began):
             now.windows = max(now.windows, journal.changed_at)
             return journal.horizon
@@ -51,6 +58,19 @@ class ValkeyActivity:
         await asyncio.sleep(_USUAL_COMMIT / clock.SECOND)
         moment.advance()
         return horizon
+
+    async def wait_for_earlier(self, post_id: int) -> bool:
+        if post_id <= moment.current().whole_through:
+            return False
+        if time_of(post_id) < clock.now() - _SLOWEST_POST - _WIDEST_SKEW:
+            return False
+        began = monotonic()
+        while await self.horizon(polling=True) < post_id:
+            if (waited := monotonic() - began) > _SLOWEST_POST / clock.SECOND:
+                break
+            await asyncio.sleep(0.001 + waited / 4)
+            moment.advance()
+        return True
 
     @asynccontextmanager
     async def posting(self) -> AsyncIterator[None]:

@@ -12,6 +12,7 @@ class Moment(msgspec.Struct, gc=False):
     began: float
     # A poll's windows must also be newer than the horizon that it was given.
     windows: float
+    whole_through: int = 0  # every post up to this id was readable before it read a timeline
 
 
 _current: ContextVar[Moment | None] = ContextVar("moment", default=None)

@@ -29,6 +29,14 @@ class Edited(Event):
     newly_mentioned: tuple[int, ...] = ()
 
 
+class QuoteRevoked(Event):
+    """The post no longer shows what it quoted. Its text is as it was, so this is no edit."""
+
+    is_live = True
+
+    post_id: int
+
+
 class Deleted(Event):
     """A post or boost is gone, with enough about it to tell who could have seen it."""
 

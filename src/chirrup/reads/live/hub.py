@@ -22,7 +22,7 @@ from chirrup.model.events.accounts import (
 from chirrup.model.events.base import CacheKey, Event, Reset
 from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.events.notifications import Notified, RequestsAccepted
-from chirrup.model.events.posts import Deleted, Edited, Posted
+from chirrup.model.events.posts import Deleted, Edited, Posted, QuoteRevoked
 from chirrup.model.posts import Visibility
 from chirrup.model.relations import Tie
 from chirrup.reads.live import delivery
@@ -155,7 +155,7 @@ class Hub:
             case Posted():
                 if self._has_audience(event) and self._is_first(event.post_id):
                     await self._send_new(event.post_id)
-            case Edited():
+            case Edited() | QuoteRevoked():
                 post = await core.load_one(POSTS, event.post_id)
                 if post and self._is_first((post.id, post.edited_at, post.quote_revoked)):
                     await delivery.send_post(core, directory, post, is_edit=True)
