@@ -16,6 +16,10 @@ LoadHeads = Callable[[], Awaitable[tuple[Ids, Ids]]]
 
 
 class MemoryActivity:
+    _known: Ids
+    _newest: Ids
+    _pulled: Ids
+
     def __init__(self, load_heads: LoadHeads) -> None:
         self._load_heads = load_heads
         self.settled = 0
