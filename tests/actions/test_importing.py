@@ -1,3 +1,4 @@
+import asyncio
 import io
 import tempfile
 
@@ -5,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chirrup.actions.importing import load as batching
 from chirrup.actions.importing.backdating import _first_free
 from chirrup.actions.importing.columns import ints
 from chirrup.actions.importing.files import Network
-from chirrup.actions.importing.loading import load_network
+from chirrup.actions.importing.loading import announce_abandoned, load_network
 from chirrup.actions.oauth import issue_token
 from chirrup.model.accounts import Standing
 from chirrup.model.errors import Invalid
@@ -170,3 +172,78 @@ async def test_one_clear_date_settles_the_order_of_its_file(server):
     await load(server, posts=["1,ada,02/04/2024,a", "2,ada,14/03/2024,b"])
     posts = await server.anonymous.get("timelines/public")
     assert [post["created_at"][:10] for post in posts] == ["2024-04-02", "2024-03-14"]
+
+
+TOWN = {
+    "follows": [f"fan{n},{star}" for n in range(4) for star in ("ada", "bo", "cy")],
+    "posts": [f"{n},bo,2024-01-0{n + 1},Heron {n} #birds" for n in range(5)],
+    "likes": [f"fan{n},{n},2024-02-01" for n in range(4)],
+}
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(batching, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(batching, "_REST_SECONDS", 0)
+
+
+async def test_members_write_between_batches_and_what_they_do_stands(
+    server, start_server, small_batches, monkeypatch
+):
+    importer = await start_server()
+    ada, bo, fan0, fan3 = await server.people("ada bo fan0 fan3")
+    write, batches = batching.Load.write, []
+
+    async def write_and_wait(self, kind, batch):
+        await write(self, kind, batch)
+        batches.append(kind)
+        await asyncio.wait_for(ada.post("Still here"), 30)
+        if batches == ["accounts"]:
+            await server.person("cy")
+            await fan0.follow(ada)
+        elif kind == "posts" and batches.count(kind) == 1:
+            await bo.act("block", fan3)
+        await announce_abandoned(server.core)
+        assert await server.core.db.column("SELECT 1 FROM open_imports")
+
+    monkeypatch.setattr(batching.Load, "write", write_and_wait)
+    added, left_out = await load(importer, **TOWN)
+
+    assert batches == ["accounts"] * 2 + ["follows"] * 2 + ["posts"] * 3 + ["likes"] * 2
+    assert added == {"accounts": 2, "follows": 11, "posts": 5, "likes": 3}
+    assert left_out == {
+        ("accounts", "that someone made meanwhile"): 1,
+        ("follows", "already here"): 1,
+        ("likes", "across a block"): 1,
+    }
+    await server.run_jobs()
+    assert await differences(server) == []
+
+
+@pytest.mark.parametrize(("last_batch", "posts"), [(5, 0), (7, 2), (11, 5)])
+async def test_an_import_cut_short_shows_and_can_be_run_again(
+    server, small_batches, monkeypatch, last_batch, posts
+):
+    eve = await server.person("eve")
+    assert await eve.get("timelines/tag/birds") == []
+    write, batches = batching.Load.write, []
+
+    async def write_and_crash(self, kind, batch):
+        await write(self, kind, batch)
+        batches.append(kind)
+        if len(batches) == last_batch:
+            raise SystemError
+
+    monkeypatch.setattr(batching.Load, "write", write_and_crash)
+    with pytest.raises(SystemError):
+        await load(server, **TOWN)
+    await server.run_jobs()
+    assert len(await eve.get("timelines/tag/birds")) == posts
+    assert await differences(server) == []
+
+    await load(server, **TOWN)
+    await server.run_jobs()
+    birds = await eve.get("timelines/tag/birds")
+    assert [post["favourites_count"] for post in birds] == [0, 1, 1, 1, 1]
+    assert birds[0]["account"]["followers_count"] == 4
+    assert await differences(server) == []

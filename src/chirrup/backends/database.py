@@ -4,9 +4,10 @@ SQL is written as PostgreSQL spells it, with `$1` for parameters and `x = ANY($1
 `WITHOUT ROWID` may follow a table definition. Each engine translates the little that it must.
 """
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, Protocol, TypeVar
 
 from chirrup.backends.caches import Cached
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Row = tuple[Any, ...]
 
 MOST_REPLICA_LAG = 2.0  # seconds; a replica that is further behind is passed over
+_CLAIM_SECONDS = 0.05
 
 # Part of every commit, so these two stand here and not in `store`.
 APPEND_TO_LOG = "INSERT INTO events (id, part, body) VALUES ($1, $2, $3)"
@@ -130,3 +132,14 @@ class Database(Reader, Protocol):
         """Take a name for this process if no other has it. A process that dies lets go."""
 
     async def close(self) -> None: ...
+
+
+@asynccontextmanager
+async def claim_in_turn(db: Database, name: str) -> AsyncIterator[None]:
+    """Waits until no other process has the name."""
+    while True:
+        async with db.claim(name) as is_claimed:
+            if is_claimed:
+                yield
+                return
+        await asyncio.sleep(_CLAIM_SECONDS)

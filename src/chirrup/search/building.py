@@ -6,13 +6,13 @@ consumer back to where it stood before, so whatever happened meanwhile is applie
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 from msgspec.structs import replace
 
-from chirrup.backends.database import Transaction
+from chirrup.backends.database import Transaction, claim_in_turn
 from chirrup.backends.search import SearchIndex
 from chirrup.core import Core
 from chirrup.model import clock
@@ -24,7 +24,6 @@ from chirrup.store import log
 from chirrup.store import search as store
 
 _CLAIM = "tend_search_index"  # the job's name, which is its claim
-_CLAIM_SECONDS = 0.05
 _REPORT_SECONDS = 5
 
 Report = Callable[[str], None]
@@ -48,15 +47,9 @@ class _Progress:
             self._report(f"The search index is complete. Posts indexed: {self._posts:,}")
 
 
-@asynccontextmanager
-async def holding_still(core: Core) -> AsyncIterator[None]:
+def holding_still(core: Core) -> AbstractAsyncContextManager[None]:
     """Waits until no other process is tending the index, and keeps them from it."""
-    while True:
-        async with core.db.claim(_CLAIM) as is_claimed:
-            if is_claimed:
-                yield
-                return
-        await asyncio.sleep(_CLAIM_SECONDS)
+    return claim_in_turn(core.db, _CLAIM)
 
 
 async def complete(core: Core, index: SearchIndex, report: Report | None = None) -> None:

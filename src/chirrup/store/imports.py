@@ -8,7 +8,7 @@ from chirrup.model.relations import Tie
 
 
 async def lock(tx: Transaction) -> None:
-    """What an import reads must hold until it commits, or it would count a row twice."""
+    """What a batch reads must hold until it commits, or it would count a row twice."""
     await tx.lock_tables("accounts", "posts", "relations", "marks")
 
 
@@ -17,18 +17,33 @@ async def lock_backdating(tx: Transaction) -> None:
 
 
 async def accounts_named(db: Reader, lower_names: Sequence[str]) -> list[Row]:
-    """The id, username, standing and `locked` of each."""
+    """The id, username and standing of each."""
     return await db.fetch(
-        "SELECT id, username, standing, locked FROM accounts WHERE lower(username) = ANY($1)",
+        "SELECT id, username, standing FROM accounts WHERE lower(username) = ANY($1)",
         lower_names,
     )
 
 
-async def ties_of(db: Reader, account_ids: Sequence[int]) -> list[Row]:
-    """The account, kind and target of each follow, request and block."""
+async def states_of(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    """The id, standing and `locked` of each."""
+    sql = "SELECT id, standing, locked FROM accounts WHERE id = ANY($1)"
+    return await db.fetch(sql, account_ids)
+
+
+async def following_counts(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    """Each account that has any, and its number of follows and requests."""
     return await db.fetch(
-        f"""SELECT account_id, kind, target_id FROM relations
-        WHERE account_id = ANY($1) AND kind IN ({Tie.FOLLOW}, {Tie.REQUEST}, {Tie.BLOCK})""",
+        f"""SELECT account_id, COUNT(*) FROM relations WHERE account_id = ANY($1)
+        AND kind IN ({Tie.FOLLOW}, {Tie.REQUEST}) GROUP BY account_id""",
+        account_ids,
+    )
+
+
+async def ties_of(db: Reader, account_ids: Sequence[int]) -> list[Row]:
+    """The account and target of each follow and request."""
+    return await db.fetch(
+        f"""SELECT account_id, target_id FROM relations
+        WHERE account_id = ANY($1) AND kind IN ({Tie.FOLLOW}, {Tie.REQUEST})""",
         account_ids,
     )
 
@@ -83,6 +98,14 @@ async def add_post_keys(tx: Transaction, rows: Iterable[Row]) -> None:
     await tx.copy("imported_posts", ("key", "digest", "post_id"), rows)
 
 
-async def add_first_counts(tx: Transaction, rows: Iterable[Row]) -> None:
-    """For subjects made in this transaction, which have none yet."""
-    await tx.copy("counts", ("subject_id", "counter", "slot", "amount"), rows)
+async def note_open(tx: Transaction, first_id: int, last_id: int) -> None:
+    sql = "INSERT INTO open_imports (first_id, last_id) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+    await tx.execute(sql, first_id, last_id)
+
+
+async def is_any_open(db: Reader) -> bool:
+    return bool(await db.column("SELECT 1 FROM open_imports LIMIT 1"))
+
+
+async def close_all(tx: Transaction) -> list[tuple[int, int]]:
+    return await tx.fetch("DELETE FROM open_imports RETURNING first_id, last_id")

@@ -20,13 +20,12 @@ def ints(values: Any) -> Ints:
     return np.asarray(values, dtype=np.int64)
 
 
-def rows(*columns: Ints | int, advance: Callable[[int], None] = lambda _: None) -> Iterator[Row]:
+def rows(*columns: Ints | int) -> Iterator[Row]:
     """A plain number is the same in every row."""
     length = next(len(column) for column in columns if not isinstance(column, int))
 
     def some(start: int) -> Iterator[Row]:
         end = min(start + _ROWS_AT_ONCE, length)
-        advance(end - start)
         parts = [repeat(c) if isinstance(c, int) else c[start:end].tolist() for c in columns]
         return zip(*parts, strict=False)
 

@@ -52,10 +52,8 @@ class Network:
         self.spool = spool
         self.names = Names()
         self.mentioned: set[str] = set()
-        self.tags: dict[str, int] = {}
         self.followers = self.followees = ints([])
         self.keys = self.digests = self.authors = self.posted_at = self.text_ends = ints([])
-        self.tag_numbers = self.tagged = ints([])
         self.likers = self.liked_keys = self.liked_at = self.like_lines = ints([])
         self.likes_name = ""
 
@@ -68,24 +66,21 @@ class Network:
         self.followers, self.followees = _columns(found, 2)
 
     def read_posts(self, file: BufferedReader, name: str) -> None:
-        found, tagged = array("q"), array("q")
+        found = array("q")
         end = 0
         self._find_date_order(file, name, _POST_COLUMNS)
         with opened_table(file, name, _POST_COLUMNS) as table:
-            for row, (id, author, created_at, cell) in enumerate(table):
+            for id, author, created_at, cell in table:
                 number, moment = self.names[author], self._moment(created_at)
                 text = clean_text(cell)
                 mentions, tags = self._check_text(text)
-                for tag in tags:
-                    tagged.extend((self.tags.setdefault(tag, len(self.tags)), row))
-                end += self.spool.write(msgspec.msgpack.encode((text, mentions)))
+                end += self.spool.write(msgspec.msgpack.encode((text, mentions, list(tags))))
                 digest = _hash(f"{self.names.usernames[number].lower()} {moment} {text}")
                 found.extend((_key(id), digest, number, moment, end, table.line))
         self.spool.flush()
         self.keys, self.digests, self.authors, self.posted_at, self.text_ends, lines = _columns(
             found, 6
         )
-        self.tag_numbers, self.tagged = _columns(tagged, 2)
         first = places(self.keys, self.keys)
         for row in np.flatnonzero(self.digests != self.digests[first])[:1]:
             message = f"Another post has the same id, on line {lines[first[row]]}"

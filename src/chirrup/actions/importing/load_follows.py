@@ -1,4 +1,4 @@
-"""Writes a network's follows."""
+"""Writes a network's follows. A link is a pair of accounts' numbers."""
 
 from functools import partial
 
@@ -14,70 +14,105 @@ from chirrup.actions.importing.columns import (
     rows,
     unpaired,
 )
-from chirrup.actions.importing.load import BLOCKED, INACTIVE, PRESENT, REPEATED, Load
+from chirrup.actions.importing.load import (
+    BLOCKED,
+    INACTIVE,
+    PRESENT,
+    REPEATED,
+    Load,
+    Reasons,
+    are_among,
+    are_blocked,
+    batches,
+    count_each,
+    states_of,
+    wanted_by,
+)
+from chirrup.backends.database import Reader, Transaction
 from chirrup.model import clock
 from chirrup.model.counters import Counter
 from chirrup.model.errors import Invalid
 from chirrup.model.relations import Tie
 from chirrup.store import imports as store
 
-_FOLLOWS_AT_ONCE = 320_000
+_FOLLOWS_PER_ROW = 4  # they are smaller than other rows
 
 
-async def add_follows(load: Load) -> None:
-    network, ids = load.network, load.account_ids
-    if not len(network.followers):
-        return
+def links_of(load: Load) -> Ints:
+    """Between friends a link stands for both ways, so that no batch ends between the two."""
+    network = load.network
     links = distinct(pairs(network.followers, network.followees))
     load.note("follows", REPEATED, len(network.followers) - len(links))
-    are_friends = load.settings.relationships == "friend"
-    if are_friends:
-        links = distinct(np.concatenate([links, pairs(*unpaired(links)[::-1])]))
-    owners, kinds, targets = await fetch_columns(load.tx, store.ties_of, ids[~load.is_new], 3)
-    owners, targets, is_block = places(owners, ids), places(targets, ids), kinds == Tie.BLOCK
-    ties, turned = pairs(owners, targets), pairs(targets, owners)
-    blocks = np.append(ties[is_block], turned[is_block])
-    present = np.append(ties[~is_block], turned[~is_block & are_friends])
-    followers, followees = unpaired(links)
-    wanted = load.sift(
-        "follows",
-        {
-            "of oneself": followers == followees,
-            PRESENT: places(links, present) >= 0,
-            INACTIVE: load.is_inactive[followers] | load.is_inactive[followees],
-            BLOCKED: places(links, blocks) >= 0,
-            "of an account that approves its followers": load.is_locked[followees]
-            | (load.is_locked[followers] & are_friends),
-        },
-    )
-    followers, followees = followers[wanted], followees[wanted]
-    del links, wanted
-    _check_follow_limit(load, followers, owners[~is_block])
-    await load.count_on_accounts(Counter.FOLLOWING, followers)
-    await load.count_on_accounts(Counter.FOLLOWERS, followees)
-    start = clock.now() - 1 - len(followers) // SLOTS_PER_MILLISECOND
-    for at in range(0, len(followers), _FOLLOWS_AT_ONCE):
-        part = slice(at, at + _FOLLOWS_AT_ONCE)
-        moment = start + at // SLOTS_PER_MILLISECOND
-        await _write_follows(load, ids[followers[part]], ids[followees[part]], moment)
+    if _are_friends(load):
+        ends = unpaired(links)
+        return distinct(pairs(np.minimum(*ends), np.maximum(*ends)))
+    return links
 
 
-async def _write_follows(load: Load, followers: Ints, followees: Ints, moment: int) -> None:
-    ids = await backdated_ids(load.tx, IdSpace.RELATIONS, np.full(len(followers), moment))
-    # These followers' rows fit the page cache, and this sweeps the index by target only once.
-    order = np.argsort(followees, kind="stable")
-    await store.add_follows(
-        load.tx,
-        rows(followers[order], int(Tie.FOLLOW), followees[order], ids, advance=load.advance),
-    )
-
-
-def _check_follow_limit(load: Load, followers: Ints, earlier: Ints) -> None:
-    tally = partial(np.bincount, minlength=len(load.account_ids))
-    more, limit = tally(followers), load.settings.max_follows
-    totals = np.where(more > 0, more + tally(earlier), 0)
-    if totals.max() > limit:
+async def check_follow_limit(load: Load, links: Ints) -> None:
+    db, ids, limit = load.core.db, load.account_ids, load.core.settings.max_follows
+    tally = partial(np.bincount, minlength=len(ids))
+    followers, followees = _ends(load, links)
+    earlier = np.zeros_like(ids)
+    owners, counts = await fetch_columns(db, store.following_counts, ids[ids > 0], 2)
+    earlier[places(owners, ids)] = counts
+    # Only of those who might pass it is it worth asking which follows would be left out.
+    doubtful = (earlier + tally(followers) > limit)[followers]
+    more = np.zeros_like(ids)
+    for part in batches(np.flatnonzero(doubtful), _FOLLOWS_PER_ROW):
+        reasons = await _reasons(load, db, ids[followers[part]], ids[followees[part]])
+        more += tally(followers[part][wanted_by(reasons)])
+    totals = np.where(more > 0, more + earlier, 0)
+    if totals.max(initial=0) > limit:
         raise Invalid(
             f"{load.network.names.usernames[totals.argmax()]} would follow {totals.max()} "
             f"accounts, over the limit of {limit}. Take some out, or raise CHIRRUP_MAX_FOLLOWS"
         )
+
+
+async def add_follows(load: Load, links: Ints) -> None:
+    moment = clock.now() - 1 - 2 * len(links) // SLOTS_PER_MILLISECOND
+    for part in batches(links, _FOLLOWS_PER_ROW):
+        followers, followees = (load.account_ids[numbers] for numbers in _ends(load, part))
+        await load.write("follows", partial(_write, load, followers, followees, moment))
+        moment += len(followers) // SLOTS_PER_MILLISECOND
+
+
+async def _write(
+    load: Load, followers: Ints, followees: Ints, moment: int, tx: Transaction
+) -> Reasons:
+    reasons = await _reasons(load, tx, followers, followees)
+    wanted = wanted_by(reasons)
+    followers, followees = followers[wanted], followees[wanted]
+    ids = await backdated_ids(tx, IdSpace.RELATIONS, np.full(len(followers), moment))
+    # These followers' rows fit the page cache, and this sweeps the index by target only once.
+    order = np.argsort(followees, kind="stable")
+    await store.add_follows(tx, rows(followers[order], int(Tie.FOLLOW), followees[order], ids))
+    count_each(tx, Counter.FOLLOWING, followers)
+    count_each(tx, Counter.FOLLOWERS, followees)
+    return reasons
+
+
+async def _reasons(load: Load, db: Reader, followers: Ints, followees: Ints) -> Reasons:
+    both, are_friends = np.append(followers, followees), _are_friends(load)
+    owners, targets = await fetch_columns(db, store.ties_of, both if are_friends else followers, 2)
+    if are_friends:
+        owners, targets = np.append(owners, targets), np.append(targets, owners)
+    is_inactive, is_locked = (each.reshape(2, -1) for each in await states_of(db, both))
+    return {
+        "of oneself": followers == followees,
+        PRESENT: are_among(followers, followees, owners, targets),
+        INACTIVE: is_inactive[0] | is_inactive[1],
+        BLOCKED: await are_blocked(db, followers, followees),
+        "of an account that approves its followers": is_locked[1] | (is_locked[0] & are_friends),
+    }
+
+
+def _ends(load: Load, links: Ints) -> tuple[Ints, Ints]:
+    if _are_friends(load):
+        links = distinct(np.append(links, pairs(*unpaired(links)[::-1])))
+    return unpaired(links)
+
+
+def _are_friends(load: Load) -> bool:
+    return load.core.settings.relationships == "friend"

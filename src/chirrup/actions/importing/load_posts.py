@@ -1,21 +1,23 @@
 """Writes a network's posts."""
 
 import os
-from collections.abc import Iterator
+from functools import partial
 
 import msgspec
 import numpy as np
 
-from chirrup.actions.importing.backdating import IdSpace, backdated_ids
-from chirrup.actions.importing.columns import (
-    Flags,
-    Ints,
-    fetch_columns,
-    places,
-    rows,
+from chirrup.actions.importing.backdating import IdSpace
+from chirrup.actions.importing.columns import Ints, fetch_columns, places, rows
+from chirrup.actions.importing.load import (
+    INACTIVE,
+    REPEATED,
+    Load,
+    Reasons,
+    batches,
+    count_each,
+    states_of,
 )
-from chirrup.actions.importing.load import INACTIVE, REPEATED, Load
-from chirrup.backends.database import Row
+from chirrup.backends.database import Transaction
 from chirrup.model.counters import Counter
 from chirrup.model.posts import Post
 from chirrup.store import imports as store
@@ -23,47 +25,46 @@ from chirrup.store.posts import POSTS
 
 
 async def add_posts(load: Load) -> None:
-    network, tx = load.network, load.tx
-    keys, digests, earlier_ids = await fetch_columns(tx, store.posts_keyed, network.keys, 3)
+    network = load.network
+    keys, digests, earlier_ids = await fetch_columns(
+        load.core.db, store.posts_keyed, network.keys, 3
+    )
     keyed = places(keys, network.keys)
     is_same = network.digests[keyed] == digests
     load.post_ids[keyed[is_same]] = earlier_ids[is_same]
     reasons = {
         REPEATED: places(network.keys, network.keys) != np.arange(len(network.keys)),
         "imported before": load.post_ids != 0,
-        INACTIVE: load.is_inactive[network.authors],
     }
-    is_wanted = load.sift("posts", reasons)
-    new = np.flatnonzero(is_wanted)
-    load.post_ids[new] = await backdated_ids(tx, IdSpace.SUBJECTS, network.posted_at[new])
-    new = new[np.argsort(load.post_ids[new])]  # every table is filled in the order of its key
-    load.new_post_ids = load.post_ids[new]
-    await tx.copy(POSTS.name, POSTS.fields, _post_rows(load, new))
-    await store.add_tags(tx, _tag_rows(load, is_wanted))
-    await load.count_on_accounts(Counter.POSTS, network.authors[new])
-    new = new[np.argsort(network.keys[new])]
-    await store.add_post_keys(tx, rows(network.keys[new], network.digests[new], load.post_ids[new]))
+    new = np.flatnonzero(load.sift("posts", reasons))
+    if not len(new):
+        return
+    ids = load.post_ids[new] = await load.reserve_ids(IdSpace.SUBJECTS, network.posted_at[new])
+    load.new_post_span = int(ids.min()), int(ids.max())
+    for part in batches(new[np.argsort(ids)]):
+        await load.write("posts", partial(_write, load, part))
 
 
-def _post_rows(load: Load, new: Ints) -> Iterator[Row]:
+async def _write(load: Load, part: Ints, tx: Transaction) -> Reasons:
+    """Each table is filled in the order of its key."""
     network, known = load.network, load.mentionable
-    ends = network.text_ends[new]
-    starts = np.where(new > 0, network.text_ends[new - 1], 0)
-    authors, spool = load.account_ids[network.authors[new]], network.spool.fileno()
+    is_inactive, _ = await states_of(tx, load.account_ids[network.authors[part]])
+    part = part[~is_inactive]
+    authors, spool = load.account_ids[network.authors[part]], network.spool.fileno()
+    starts = np.where(part > 0, network.text_ends[part - 1], 0)
+    posts, tag_rows = [], []
     for id, author_id, start, end in rows(
-        load.post_ids[new], authors, starts, ends, advance=load.advance
+        load.post_ids[part], authors, starts, network.text_ends[part]
     ):
-        text, names = msgspec.msgpack.decode(os.pread(spool, end - start, start))
+        text, names, tags = msgspec.msgpack.decode(os.pread(spool, end - start, start))
         mentions = tuple([known[name] for name in names if name in known])
-        yield POSTS.row(Post(id, author_id, text=text, mentions=mentions))
-
-
-def _tag_rows(load: Load, is_wanted: Flags) -> Iterator[Row]:
-    network, tags = load.network, list(load.network.tags)
-    kept = is_wanted[network.tagged]
-    numbers, posts = network.tag_numbers[kept], network.tagged[kept]
-    order = np.lexsort((load.post_ids[posts], numbers))
-    numbers, posts = numbers[order], posts[order]
-    authors = load.account_ids[network.authors[posts]]
-    for number, post_id, author_id in rows(numbers, load.post_ids[posts], authors):
-        yield tags[number], post_id, author_id, True, False
+        posts.append(POSTS.row(Post(id, author_id, text=text, mentions=mentions)))
+        tag_rows += [(tag, id, author_id, True, False) for tag in tags]
+    await tx.copy(POSTS.name, POSTS.fields, posts)
+    await store.add_tags(tx, sorted(tag_rows))
+    count_each(tx, Counter.POSTS, authors)
+    part = part[np.argsort(network.keys[part])]
+    await store.add_post_keys(
+        tx, rows(network.keys[part], network.digests[part], load.post_ids[part])
+    )
+    return {INACTIVE: is_inactive}

@@ -33,8 +33,8 @@ def network(
 ) -> None:
     """Load follows, posts and likes from CSV or TSV files, plain or gzip.
 
-    The accounts that they name are created. Either everything loads or nothing does, and loading
-    the same files again adds nothing.
+    The accounts that they name are created. A bad row stops it before anything is written. Run it
+    again after an interruption: it adds only what is missing.
     """
     from chirrup.model.transfers import amount
 
@@ -92,5 +92,5 @@ async def _import(
                     watched: Any = progress.wrap_file(file, path.stat().st_size, description=label)
                     read(io.BufferedReader(watched, 2**16), str(path))
         total = len(found.followers) + len(found.keys) + len(found.likers)
-        writing = progress.add_task("Writing", total=total)
+        writing = progress.add_task("Writing", total=total + len(found.names.usernames))
         return await load_network(core, found, partial(progress.advance, writing))
