@@ -1,6 +1,8 @@
 """Prometheus metrics. `serve` points the library at a folder, where its workers add up."""
 
 import os
+from collections.abc import Callable
+from functools import cache
 
 from prometheus_client import (
     REGISTRY,
@@ -48,6 +50,12 @@ CELEBRITY_THRESHOLD = Gauge(
 DEGRADED_PAGES = Counter("chirrup_degraded_pages", "Home pages made from the closest accounts only")
 RANKINGS = Counter("chirrup_rankings", "Scrolls begun, by what put them in order", ["by"])
 FAILED_EVENTS = Counter("chirrup_failed_events", "Events set aside by a consumer", ["consumer"])
+
+
+@cache
+def timer_of(method: str, route: str) -> Callable[[float], None]:
+    """Made on a route's first use, as collecting hundreds of empty ones holds up requests."""
+    return REQUEST_SECONDS.labels(method, route).observe
 
 
 def exposition() -> bytes:

@@ -64,7 +64,6 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
     if params_type and (files := file_fields(params_type)):
         handler, params_type = partial(_handle_with_files, handler, params_type, files), None
     admit = route_gate(core, route.name)
-    observe = metrics.REQUEST_SECONDS.labels(route.method, route.path).observe
 
     async def respond(request: Request, response: Response, **arguments: Any) -> None:
         started = perf_counter()
@@ -98,7 +97,7 @@ def responder(core: Core, route: Route) -> Callable[..., Awaitable[None]]:
         answer = await handler(call, **arguments)
         if answer is not None:
             response.data = answer if type(answer) is bytes else msgspec.json.encode(answer)
-        observe(perf_counter() - started)
+        metrics.timer_of(route.method, route.path)(perf_counter() - started)
 
     return respond
 

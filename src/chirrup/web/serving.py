@@ -35,7 +35,6 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
     headers = page_headers(settings.url, settings.media_base, reads_cookies=reads_cookies)
     answer = _show if page.method == "GET" else _submit
     count = gate(core, page.limit)
-    observe = metrics.REQUEST_SECONDS.labels(page.method, page.path).observe
 
     async def respond(request: Request, response: Response, **fields: str) -> None:
         started = perf_counter()
@@ -53,7 +52,7 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
         except Exception as error:
             _show_failure(visit, error)
         if response.status_code < 400:  # or it is counted among the refusals
-            observe(perf_counter() - started)
+            metrics.timer_of(page.method, page.path)(perf_counter() - started)
 
     return respond
 

@@ -37,6 +37,7 @@ class TantivyIndex:
         slices.limit_memory()
         self._folder = folder
         self._readers: dict[str, SliceReader] = {}
+        self._opening = asyncio.Lock()
         self._checked: set[str] = set()
         self._damaged: set[str] = set()
 
@@ -55,7 +56,7 @@ class TantivyIndex:
         self._damaged &= names
         for name in names - self._checked:
             await self._check(name)
-        return {name: self._read(name, lambda searcher: searcher.num_docs) for name in names}
+        return {name: await self._read(name, lambda searcher: searcher.num_docs) for name in names}
 
     @asynccontextmanager
     async def writing(self, name: str) -> AsyncIterator[Writer]:
@@ -86,7 +87,7 @@ class TantivyIndex:
 
         turn_ends = time.monotonic() + _TURN_SECONDS
         for part in parts:
-            self._read(part.name, search)
+            await self._read(part.name, search)
             if len(ids) == limit:
                 break
             if time.monotonic() > turn_ends:
@@ -95,7 +96,7 @@ class TantivyIndex:
         return ids
 
     async def best(self, parts: Sequence[Part], match: Match, limit: int) -> list[int]:
-        opened = (self._read(part.name, lambda searcher: searcher) for part in parts)
+        opened = [await self._read(part.name, lambda searcher: searcher) for part in parts]
         rarity = Rarity([searcher for searcher in opened if searcher])
 
         found: list[tuple[float, int]] = []
@@ -112,7 +113,7 @@ class TantivyIndex:
                 del found[limit:]
 
         for part in parts:
-            self._read(part.name, search)
+            await self._read(part.name, search)
             await asyncio.sleep(0)
         return [id for _, id in found]
 
@@ -124,24 +125,34 @@ class TantivyIndex:
 
         if reader := self._readers.get(part.name):
             reader.expect_change()
-        return self._read(part.name, search) or {}
+        return await self._read(part.name, search) or {}
 
     async def close(self) -> None:
         self._readers.clear()
 
-    def _read(self, name: str, read: Callable[[Searcher], T]) -> T | None:
+    async def _read(self, name: str, read: Callable[[Searcher], T]) -> T | None:
         if name in self._damaged:
             return None
         try:
-            if not (reader := self._readers.get(name)):
-                reader = self._readers[name] = SliceReader(self._folder / name)
-            return read(reader.searcher())
+            reader = self._readers.get(name)
+            if not reader or reader.is_behind():
+                reader = await self._current_reader(name)
+            return read(reader.searcher)
         except BaseException as error:
             if not slices.is_engine_failure(error):
                 raise
             slices.blame_disk(error)
             self._give_up(name, error)
             return None
+
+    async def _current_reader(self, name: str) -> SliceReader:
+        async with self._opening:
+            if not (reader := self._readers.get(name)):
+                reader = await asyncio.to_thread(SliceReader, self._folder / name)
+                self._readers[name] = reader
+            elif reader.is_behind():
+                await asyncio.to_thread(reader.catch_up)
+            return reader
 
     async def _check(self, name: str) -> None:
         try:

@@ -80,31 +80,38 @@ def _open(folder: Path) -> tantivy.Index:
 
 
 class SliceReader:
+    """Opening and catching up can wait 0.1 s for a writer's lock, so they belong in a thread."""
+
     def __init__(self, folder: Path) -> None:
         self._meta = folder / _META
-        self._version = _version_of(self._meta)
-        self._files = _versions_of(_segment_files(folder))
         self._index = _open(folder)
-        self._searcher = self._index.searcher()
         self._look_at = 0.0
+        self.catch_up()
 
-    def searcher(self) -> tantivy.Searcher:
-        if (now := time.monotonic()) >= self._look_at:
-            self._check_untouched()
-            if (version := _version_of(self._meta)) != self._version:
-                self._files = _versions_of(_segment_files(self._meta.parent))
-                self._index.reload()
-                self._searcher, self._version = self._index.searcher(), version
-            self._look_at = now + _LOOK_SECONDS
-        return self._searcher
+    def is_behind(self) -> bool:
+        if (now := time.monotonic()) < self._look_at:
+            return False
+        self._check_untouched()
+        if _version_of(self._meta) != self._version:
+            return True
+        self._look_at = now + _LOOK_SECONDS
+        return False
+
+    def catch_up(self) -> None:
+        version = _version_of(self._meta)
+        self._files = _versions_of(_segment_files(self._meta.parent))
+        self._index.reload()
+        self.searcher = self._index.searcher()
+        self._version: _Version = version
 
     def expect_change(self) -> None:
         self._look_at = 0.0
 
     def _check_untouched(self) -> None:
         """The files are mapped, so reading one that was cut short would kill the process."""
-        for path, version in _versions_of(self._files).items():
-            if version != self._files[path]:
+        files = self._files
+        for path, version in _versions_of(files).items():
+            if version != files[path]:
                 raise ValueError(f"{path.name} was changed by something else")
 
 
