@@ -18,6 +18,7 @@ from bench.rules import rules
 from bench.search import indexing, search, slice_sizes
 from bench.session import HOME, Session
 from bench.streams import streams
+from bench.web import web
 
 _THRESHOLDS = {"Pull": 0, "Hybrid, at 200 followers": 200, "Push": 10**9}
 
@@ -126,4 +127,4 @@ def media(bench):
 
 
 _ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in (*_ALL, rules, limits)}
+SUITES = {suite.__name__: suite for suite in (*_ALL, web, rules, limits)}

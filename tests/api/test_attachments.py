@@ -42,7 +42,8 @@ async def test_a_post_shows_its_attachments_in_order_to_every_reader(server, ann
     assert status["media_attachments"] == (await bob.home())[0]["media_attachments"]
     assert status["media_attachments"] == [second, first]
     page = await server.http.get(status["url"])
-    assert f'src="{first["preview_url"]}" alt="A &lt;flag&gt;"' in page.text
+    preview = first["preview_url"].removeprefix(server.core.settings.url)
+    assert f'src="{preview}" alt="A &lt;flag&gt;"' in page.text
 
 
 async def test_an_upload_is_its_owners_alone_and_goes_in_one_post(server, ann):

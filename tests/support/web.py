@@ -18,7 +18,8 @@ async def browser_of(person):
     """Logged in as this person, or a visitor's for `server.anonymous`."""
     browser = Browser(person.server)
     if person.id:
-        browser.http.cookies.set(SESSION_COOKIE, await session_of(person), "chirrup.test")
+        host = browser.http.base_url.host
+        browser.http.cookies.set(SESSION_COOKIE, await session_of(person), host)
     return browser
 
 

@@ -5,8 +5,10 @@ from chirrup.api.params import Id, Params
 from chirrup.api.routes.reports import NewReport
 from chirrup.model.errors import Invalid
 from chirrup.model.paging import Span
+from chirrup.model.viewer import ANONYMOUS
 from chirrup.reads.account_posts import Choice, account_timeline
 from chirrup.reads.accounts import active_account
+from chirrup.reads.scene import Scene
 from chirrup.reads.site import current_rules
 from chirrup.web.routing import page
 from chirrup.web.visit import Visit
@@ -26,6 +28,10 @@ async def report_form(visit: Visit, params: Subject) -> None:
     account = await active_account(visit.core, post.account_id if post else params.account)
     if account.id == visit.viewer.id:
         raise Invalid("You cannot report yourself.")
+    if account.id in visit.viewer.blocked_by:
+        # A post can name someone whom it is kept from, so the form shows only the open ones.
+        scene = Scene(visit.core, ANONYMOUS)
+        post = await scene.one(post.id) if post else None
     latest = await account_timeline(scene, account.id, Span(_OFFERED), Choice(exclude_boosts=True))
     visit.render(
         "moderation/reporting.html",
