@@ -17,7 +17,7 @@ from chirrup.trends.tally import Tally
 
 SHORT_LIST = 60  # room for those that a moderator or a reader hides
 _BENEFIT_OF_DOUBT = 2  # an estimate may be this many times too low
-_AT_ONCE = 20  # subjects in one query; requests get their turn in between
+_AT_ONCE = 5  # subjects in one query; requests get their turn in between
 # A recount of many rows is not repeated at once. Meanwhile it follows the sketch.
 _FEW_ROWS = 200
 _REST_PER_ROW = 20
