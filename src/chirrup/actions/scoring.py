@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -30,37 +29,38 @@ _TOLD: dict[Name, str] = {
     "nudity": "An automatic check found nudity in this post.",
     "spam": "An automatic check took this post for spam.",
 }
-_UNCHECKED = Finding("classifiers", "The classifiers could not process this", 0.1)
-# A score alone is weaker evidence than a report or an admin's rule.
-_MOST_SEVERITY = 0.6
+_UNCHECKED_SEVERITY = 0.1
+# Under any report's: swearing alone scores near 1, and must not bury what members ask help with.
+_MOST_SEVERITY = 0.25
 
 Contents = dict[Subject, Post | Account]
-Scores = dict[Subject, list[tuple[Setup, float]]]
+Scores = dict[Subject, float]
 
 log = logging.getLogger(__name__)
 # This process's own, as the fault may be this machine's.
 _paused_until: dict[tuple[Artifact | None, Artifact | None], float] = {}
 
 
-async def score_next(core: Core, lane: int) -> bool:
+async def score_next(core: Core, name: Name, lane: int) -> bool:
     """False if this process can do nothing in this lane now. A failure loses no post."""
-    if not await store.next_in(core.db, lane, 1):
+    if not await store.next_in(core.db, name, lane, 1):
         return False
     async with core.db.claim(f"unscored-{lane}") as is_claimed:
-        setups = [each for each in (await store.setups(core.db)).values() if each.is_active]
-        if not is_claimed or any(map(_is_paused, setups)):
+        setup = (await store.setups(core.db))[name]
+        if not is_claimed or (setup.is_active and _is_paused(setup)):
             return False
-        if not (waiting := await store.next_in(core.db, lane, BATCH)):
+        if not (waiting := await store.next_in(core.db, name, lane, BATCH)):
             return False
         # After a crash they go one by one, so that only the one at fault is given up.
         waiting = [each for each in waiting if not each.attempts] or waiting[:1]
-        contents = await load_subjects(core.db, [Subject(w.account_id, w.post_id) for w in waiting])
+        loaded = await load_subjects(core.db, [Subject(w.account_id, w.post_id) for w in waiting])
+        contents = {each: content for each, content in loaded.items() if _may_read(setup, content)}
         scores = None
         if waiting[0].attempts < MAX_ATTEMPTS:
-            scores = await _score(core, setups, contents, waiting)
+            scores = await _score(core, setup, contents, waiting)
             if scores is None:
                 return False
-        await core.write(SERVER, partial(_conclude, setups, waiting, contents, scores))
+        await core.write(SERVER, partial(_conclude, setup, waiting, contents, scores))
         return True
 
 
@@ -89,28 +89,23 @@ def _is_paused(setup: Setup) -> bool:
 
 def _may_read(setup: Setup, content: Post | Account) -> bool:
     is_direct = isinstance(content, Post) and content.chosen_visibility == Visibility.DIRECT
-    return setup.choice.direct_messages or not is_direct
+    return setup.is_active and (setup.choice.direct_messages or not is_direct)
 
 
 async def _score(
-    core: Core, setups: list[Setup], contents: Contents, waiting: list[Waiting]
+    core: Core, setup: Setup, contents: Contents, waiting: list[Waiting]
 ) -> Scores | None:
-    scores: Scores = defaultdict(list)
-    for setup in setups:
-        subjects = [each for each, content in contents.items() if _may_read(setup, content)]
-        try:
-            found = await _scores_by(core, setup, [contents[each] for each in subjects])
-        except (Invalid, Crashed) as error:
-            log.error("The %s classifier failed: %s", setup.id, error)
-            _paused_until[setup.network, setup.screener] = time.monotonic() + PAUSE_SECONDS
-            suspects = waiting if isinstance(error, Crashed) else []
-            await core.write(SERVER, partial(_note_problem, setup, str(error), suspects))
-            return None
-        if setup.problem and found:
-            await core.write(SERVER, partial(_note_problem, setup, None, []))
-        for place, score in found.items():
-            scores[subjects[place]].append((setup, score))
-    return scores
+    try:
+        found = await _scores_by(core, setup, list(contents.values()))
+    except (Invalid, Crashed) as error:
+        log.error("The %s classifier failed: %s", setup.id, error)
+        _paused_until[setup.network, setup.screener] = time.monotonic() + PAUSE_SECONDS
+        suspects = waiting if isinstance(error, Crashed) else []
+        await core.write(SERVER, partial(_note_problem, setup, str(error), suspects))
+        return None
+    if setup.problem and found:
+        await core.write(SERVER, partial(_note_problem, setup, None, []))
+    return {subject: found[place] for place, subject in enumerate(contents) if place in found}
 
 
 async def _note_problem(
@@ -124,30 +119,20 @@ async def _note_problem(
 
 
 async def _conclude(
-    setups: list[Setup],
-    waiting: list[Waiting],
-    contents: Contents,
-    scores: Scores | None,
-    tx: Transaction,
+    setup: Setup, waiting: list[Waiting], contents: Contents, scores: Scores | None, tx: Transaction
 ) -> None:
-    """Without `scores`, the classifiers have given up, and people are asked to look."""
+    """Without `scores`, the classifier has given up, and people are asked to look."""
     await store.dequeue(tx, waiting)
     if scores is None:
-        for subject, content in contents.items():
-            if any(_may_read(setup, content) for setup in setups):
-                await _flag(tx, subject, _UNCHECKED)
+        reason = f"The {setup.id} classifier could not process this"
+        for subject in contents:
+            await _flag(tx, subject, Finding(setup.id, reason, _UNCHECKED_SEVERITY))
         return
-    high = [
-        (subject, setup, score)
-        for subject, found in sorted(scores.items())
-        for setup, score in found
-        if score >= setup.choice.review_at
-    ]
-    current = await load_subjects(tx, [subject for subject, _, _ in high])
-    for subject, setup, score in high:
-        if subject not in current or fingerprint(current[subject]) != fingerprint(
-            contents[subject]
-        ):
+    high = [subject for subject in sorted(scores) if scores[subject] >= setup.choice.review_at]
+    current = await load_subjects(tx, high)
+    for subject in high:
+        latest, score = current.get(subject), scores[subject]
+        if latest is None or fingerprint(latest) != fingerprint(contents[subject]):
             continue  # an edit is scored in its turn
         finding = Finding(setup.id, f"Scored {score:.2f} for {setup.id}", _MOST_SEVERITY * score)
         remove_at = setup.choice.remove_at

@@ -13,10 +13,12 @@ from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.accounts import Role
 from chirrup.model.cases import SERVER, Case, Outcome, priority_of
+from chirrup.model.classifiers import NAMES
 from chirrup.store import counts, posts
 from chirrup.store.moderation import cases as store
 
 REMOVED_POSTS_KEPT = 90 * clock.DAY
+SCORES_WAIT = 7 * clock.DAY
 _TENDED = slice(0, 1000)
 _AT_ONCE = 50
 
@@ -59,6 +61,21 @@ async def _tend(tx: Transaction, seen: Case, reach: int | None) -> None:
         await store.save(tx, case)
     else:
         await close_case(tx, case, None, Outcome.GONE, SERVER)
+
+
+@job(every_seconds=3600)
+async def lapse_scored_cases(core: Core) -> None:
+    """Classifiers raise more than one person can read. What no member minded leaves the queue."""
+    before = clock.now() - SCORES_WAIT
+
+    async def work(tx: Transaction) -> None:
+        for seen in due:
+            await tx.lock(seen.account_id, seen.post_id)
+            if await store.by_id(tx, seen.id) == seen:
+                await close_case(tx, replace(seen), None, Outcome.LAPSED, SERVER)
+
+    while due := await store.raised_only_by(core.db, NAMES, before, _AT_ONCE):
+        await core.write(0, work)
 
 
 @job(every_seconds=3600)

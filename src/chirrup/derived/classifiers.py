@@ -1,6 +1,6 @@
-"""Queues new and edited posts and profiles for the classifiers, and works through that queue.
+"""Queues new and edited posts and profiles for the classifiers, and works through them.
 
-With a queue between them, a slow or broken model holds up neither the log nor its other readers.
+Each has a queue of its own, so a broken model holds up neither the log nor another classifier.
 """
 
 from collections.abc import Sequence
@@ -19,18 +19,20 @@ from chirrup.store import classifiers as store
 
 @consumer("classifiers", rest_seconds=0.5, batch=4000)
 async def queue_for_scoring(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
-    if not any(each.is_active for each in (await store.setups(core.db)).values()):
+    names = [each.id for each in (await store.setups(core.db)).values() if each.is_active]
+    if not names:
         return None
     lanes, queued_id = core.db.partitions, entries[-1].id
     waiting = [
-        Waiting(account_id, post_id, time_of(post_id or account_id) % lanes, 0, queued_id)
+        Waiting(account_id, post_id, name, time_of(post_id or account_id) % lanes, 0, queued_id)
         for account_id, post_id in subjects_in(entries)
+        for name in names
     ]
     return partial(store.enqueue, waiting=waiting) if waiting else None
 
 
 @job(every_seconds=1, everywhere=True)
 async def score_waiting(core: Core) -> None:
-    is_moving = True
-    while is_moving and await store.backlog(core.db, 1):
-        is_moving = any([await score_next(core, lane) for lane in range(core.db.partitions)])
+    lanes, is_moving = range(core.db.partitions), True
+    while is_moving and (names := await store.backlogs(core.db, 1)):
+        is_moving = any([await score_next(core, name, lane) for name in names for lane in lanes])

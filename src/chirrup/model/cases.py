@@ -15,7 +15,7 @@ SERVER = 0  # in place of a moderator's id: an automatic check, or the command l
 
 Decision = Literal["keep", "label", "cover", "remove", "warn", "limit", "suspend"]
 OutcomeName = Literal[
-    "open", "cleared", "labelled", "removed", "sanctioned", "gone", "covered", "shelved"
+    "open", "cleared", "labelled", "removed", "sanctioned", "gone", "covered", "shelved", "lapsed"
 ]
 OUTCOME_NAMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
@@ -39,6 +39,7 @@ class Outcome(IntEnum):
     GONE = 5  # the post no longer exists
     COVERED = 6
     SHELVED = 7  # open again if the account's suspension ends
+    LAPSED = 8  # only scores spoke against it, and nobody got to it
 
 
 class Case(msgspec.Struct, array_like=True):

@@ -59,10 +59,11 @@ class Setup(msgspec.Struct, array_like=True):
 
 
 class Waiting(msgspec.Struct, array_like=True):
-    """A post or profile that is still to be scored."""
+    """A post or profile that a classifier is still to score."""
 
     account_id: int
     post_id: int
+    classifier: Name
     lane: int
     attempts: int
     queued_id: int  # changes if it is queued again

@@ -11,7 +11,7 @@ from chirrup.store.table import Table
 
 SETUPS = Table("classifiers", Setup, as_json=("choice", "network", "screener"))
 _UNSCORED = Table("unscored", Waiting)
-_AS_SEEN = "account_id = $1 AND post_id = $2 AND queued_id = $3"
+_AS_SEEN = "account_id = $1 AND post_id = $2 AND classifier = $3 AND queued_id = $4"
 
 
 async def setups(db: Reader) -> dict[Name, Setup]:
@@ -27,21 +27,31 @@ async def locked(tx: Transaction, name: Name) -> Setup:
 
 async def enqueue(tx: Transaction, waiting: Sequence[Waiting]) -> None:
     await tx.execute_many(
-        f"""INSERT INTO unscored ({_UNSCORED.columns}) VALUES ($1, $2, $3, $4, $5)
-        ON CONFLICT (account_id, post_id) DO UPDATE SET queued_id = $5, attempts = $4""",
+        f"""INSERT INTO unscored ({_UNSCORED.columns}) VALUES ($1, $2, $3, $4, $5, $6)
+        ON CONFLICT (account_id, post_id, classifier)
+        DO UPDATE SET attempts = $5, queued_id = $6""",
         map(_UNSCORED.row, waiting),
     )
 
 
+async def backlogs(db: Reader, most: int) -> dict[Name, int]:
+    """Of the classifiers that have one, each counted up to `most`."""
+    rows = (f"SELECT 1 FROM unscored WHERE classifier = '{name}' LIMIT $1" for name in NAMES)
+    counts = (f"(SELECT COUNT(*) FROM ({each}) AS few)" for each in rows)
+    [row] = await db.fetch(f"SELECT {', '.join(counts)}", most)
+    return {name: count for name, count in zip(NAMES, row, strict=True) if count}
+
+
 async def backlog(db: Reader, most: int) -> int:
-    sql = "SELECT COUNT(*) FROM (SELECT 1 FROM unscored LIMIT $1) AS some_rows"
-    return int((await db.column(sql, most))[0])
+    """The longest."""
+    return max((await backlogs(db, most)).values(), default=0)
 
 
-async def next_in(db: Reader, lane: int, limit: int) -> list[Waiting]:
+async def next_in(db: Reader, name: Name, lane: int, limit: int) -> list[Waiting]:
     """The newest first, so that a flood does not hold up what is posted after it."""
-    sql = f"{_UNSCORED.select} WHERE lane = $1 ORDER BY attempts, queued_id DESC LIMIT $2"
-    return _UNSCORED.read(await db.fetch(sql, lane, limit))
+    sql = f"""{_UNSCORED.select} WHERE classifier = $1 AND lane = $2
+    ORDER BY attempts, queued_id DESC LIMIT $3"""
+    return _UNSCORED.read(await db.fetch(sql, name, lane, limit))
 
 
 async def count_attempt(tx: Transaction, waiting: Sequence[Waiting]) -> None:
@@ -80,5 +90,5 @@ async def flags_on(db: Reader, posts: Sequence[Post]) -> dict[int, list[tuple[st
     return found
 
 
-def _keys(waiting: Sequence[Waiting]) -> list[tuple[int, int, int]]:
-    return [(each.account_id, each.post_id, each.queued_id) for each in waiting]
+def _keys(waiting: Sequence[Waiting]) -> list[tuple[int, int, Name, int]]:
+    return [(each.account_id, each.post_id, each.classifier, each.queued_id) for each in waiting]

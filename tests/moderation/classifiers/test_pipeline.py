@@ -1,6 +1,7 @@
 """From a new post to the review queue, through the real child process."""
 
 import asyncio
+import math
 import shutil
 
 import psutil
@@ -14,10 +15,12 @@ from chirrup.backends import children
 from chirrup.model import clock
 from chirrup.model.accounts import Role
 from chirrup.model.events.imports import Imported
+from chirrup.moderation.classifiers.cascade import Cascade
 from chirrup.moderation.classifiers.scoring import CHILD
 from tests.support.classifiers import PATH, an_admin, checked, set_up, tiny_bert, tiny_vit
 from tests.support.media import BLUE, RED, encoded, recording, upload
 from tests.support.server import Server
+from tests.support.staff import QUEUE, report
 
 MILD, HARSH = "well that was a bit of an idiot", "idiot idiot"
 TOXIC = {"toxicity"}
@@ -63,6 +66,17 @@ async def test_a_high_score_asks_for_review_and_hides_nothing(guarded):
     assert await checked(guarded) == expected | {edited["id"]: TOXIC}
     for status in kind, rude, edited:
         await guarded.anonymous.get(f"statuses/{status['id']}")
+
+
+def test_naming_a_group_counts_half_and_never_adds():
+    class Biased:
+        def read(self, text):
+            weights = {"gay": 6, "muslims": 6, "vermin": 6, "deaf": -2}
+            return sum(weights.get(word, 0) for word in text.lower().split()) - 5, None
+
+    texts = "I am Gay", "Muslims are fasting", "Muslims are vermin", "vermin", "I am deaf"
+    scores = [Cascade(None, Biased()).score(text) for text in texts]
+    assert scores == pytest.approx([1 / (1 + math.exp(-odds)) for odds in (-2, -2, 4, 1, -7)])
 
 
 async def test_of_imported_posts_only_the_last_day_s_are_scored(server, tmp_path, advance_clock):
@@ -159,6 +173,35 @@ async def test_a_model_that_is_missing_is_reported_and_loses_no_post(guarded, tm
     assert (await root.get(PATH))["summary"] == "New posts and profiles are checked for toxicity."
 
 
+async def test_a_model_that_fails_stalls_no_other(guarded, tmp_path):
+    root = await an_admin(guarded)
+    shutil.rmtree(guarded.core.settings.data / "media")  # with the model of toxicity
+    await set_up(guarded, "nudity", tiny_vit(tmp_path / "vit"))
+    both = await root.post(HARSH, media_ids=[(await upload(root, filled(RED)))["id"]])
+    assert await checked(guarded) == {both["id"]: {"nudity"}}
+
+    await set_up(guarded, "toxicity", tmp_path / "bert")
+    assert await checked(guarded) == {both["id"]: {"nudity", "toxicity"}}
+
+
+async def test_scores_rank_below_reports_and_lapse_unless_one_comes(guarded, advance_clock):
+    root, (ann, bob) = await an_admin(guarded), await guarded.people("ann bob")
+    sworn, mild, sly = await bob.post(HARSH), await bob.post(MILD), await bob.post("nice house")
+    await report(ann, bob, sly)
+    assert list(await checked(guarded)) == [sly["id"], sworn["id"], mild["id"]]
+
+    await report(ann, bob, mild)
+    advance_clock(6 * clock.DAY)
+    recent = await bob.post("idiot")
+    assert len(await checked(guarded)) == 4
+    advance_clock(2 * clock.DAY)
+    assert list(await checked(guarded)) == [mild["id"], sly["id"], recent["id"]]
+    assert await root.get(QUEUE, decided=True) == []
+
+    await report(ann, bob, sworn)
+    assert sworn["id"] in await checked(guarded)
+
+
 async def test_a_post_that_crashes_the_model_goes_to_people_and_spares_others(guarded, monkeypatch):
     ask = CHILD.ask
 
@@ -175,7 +218,7 @@ async def test_a_post_that_crashes_the_model_goes_to_people_and_spares_others(gu
     for _ in range(scoring.MAX_ATTEMPTS + 1):
         queue = await checked(guarded)
 
-    assert queue == {rude["id"]: TOXIC, poison["id"]: {"classifiers"}}
+    assert queue == {rude["id"]: TOXIC, poison["id"]: TOXIC}
     assert (await root.get(PATH))["backlog"] == 0
 
 

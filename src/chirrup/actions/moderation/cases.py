@@ -41,6 +41,7 @@ async def add_flag(
     if case.is_decided or not case.opened_at:
         await store.drop_flags(tx, case)
         case.outcome, case.opened_at, case.strike_id = Outcome.OPEN, now, 0
+        case.was_held = False
     source, reason, severity = finding.source, finding.reason, min(max(finding.severity, 0.0), 1.0)
     flag = Flag(case.account_id, case.id, source, reason, severity, words_of(subject), now)
     flag.report_id = report_id

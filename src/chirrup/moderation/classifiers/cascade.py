@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import regex
 
+from chirrup.moderation.classifiers.identities import about_anyone
 from chirrup.moderation.classifiers.ngrams import Floats, weighted
 from chirrup.moderation.classifiers.regression import chance, odds_of
 
@@ -60,7 +61,7 @@ class Cascade(NamedTuple):
         screener, network = self
         if screener is None:
             assert network
-            return network.read(without_links(piece))[0]
+            return _untrained_odds(network, without_links(piece))
         odds = screener.screen(piece)
         if network is None:
             return odds + screener.shift
@@ -69,6 +70,14 @@ class Cascade(NamedTuple):
         own, state = network.read(without_links(piece))
         opinions = np.array([odds, own, odds_of(state, screener.head)])
         return float(odds_of(opinions, screener.blend) + screener.shift)
+
+
+def _untrained_odds(network: Reader, text: str) -> float:
+    """What naming a group adds counts half: "I am gay" passes, and abuse of that group does not."""
+    odds = network.read(text)[0]
+    if (neutral := about_anyone(text)) == text:
+        return odds
+    return min(odds, (odds + network.read(neutral)[0]) / 2)
 
 
 def pieces(text: str) -> list[str]:

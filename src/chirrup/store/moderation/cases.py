@@ -13,6 +13,8 @@ from chirrup.store.table import Table
 CASES = Table("cases", Case)
 FLAGS = Table("flags", Flag)
 
+_UNDECIDED = f"({Outcome.SHELVED}, {Outcome.LAPSED})"
+
 
 async def about(db: Reader, account_id: int, post_id: int) -> Case | None:
     sql = f"{CASES.select} WHERE account_id = $1 AND post_id = $2"
@@ -56,7 +58,7 @@ async def queue(
 async def decided(db: Reader, highest: Role, part: slice) -> list[Case]:
     """The latest decision first."""
     rows = await db.fetch(
-        f"""{CASES.select} WHERE outcome > 0 AND outcome <> {Outcome.SHELVED}
+        f"""{CASES.select} WHERE outcome > 0 AND outcome NOT IN {_UNDECIDED}
         AND {overseen("cases", highest)} ORDER BY decided_at DESC LIMIT $1 OFFSET $2""",
         part.stop - part.start,
         part.start,
@@ -94,6 +96,19 @@ async def removed_before(db: Reader, time: int, limit: int) -> list[Case]:
         AND NOT EXISTS (SELECT 1 FROM strikes WHERE id = strike_id AND appeal = 1) LIMIT $2""",
         time,
         limit,
+    )
+    return CASES.read(rows)
+
+
+async def raised_only_by(db: Reader, sources: Sequence[str], time: int, limit: int) -> list[Case]:
+    """Open cases with no flag from another source, and none since then."""
+    rows = await db.fetch(
+        f"""{CASES.select} WHERE outcome = 0 AND opened_at < $2 AND NOT EXISTS (
+            SELECT 1 FROM flags WHERE flags.account_id = cases.account_id AND case_id = cases.id
+            AND (created_at >= $2 OR source NOT IN ({", ".join(map(repr, sources))}))
+        ) LIMIT $1""",
+        limit,
+        time,
     )
     return CASES.read(rows)
 
