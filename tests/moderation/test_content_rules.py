@@ -8,6 +8,7 @@ from tests.support.content_rules import RULES, add, flagged, new_admin
 from tests.support.login import PASSWORD
 from tests.support.media import upload
 from tests.support.server import Server, ids
+from tests.support.staff import decide
 
 
 @pytest.fixture
@@ -156,3 +157,26 @@ async def test_only_admins_see_or_change_rules(server, root):
     for method, path in calls:
         response = await moderator.call(method, path, kind="word", value="a", list="a", id=[1])
         assert response.status_code == 403
+
+
+async def test_a_rule_s_notice_goes_with_the_match_and_a_moderator_s_stays(server, root):
+    alice = await server.person("alice")
+    await add(root, "fake.example", "label", "domain", notice="Disputed")
+    status = await alice.post("See fake.example")
+
+    async def notice_after(text):
+        edited = await alice.ok("PUT", f"statuses/{status['id']}", status=text)
+        return edited.get("moderation", {}).get("notice")
+
+    assert await notice_after("Do see fake.example") == "Disputed"
+    assert await notice_after("That was false, sorry") is None
+    assert await notice_after("Or was it? fake.example") == "Disputed"
+    await decide(root, status, "label", "False")
+    assert await notice_after("Nothing here") == "False"
+
+
+async def test_a_featured_hashtag_is_part_of_the_profile(server, root):
+    alice = await server.person("alice")
+    await add(root, "scam", "reject")
+    assert "“scam”" in await refusal(alice, "POST", "featured_tags", name="Scam")
+    await alice.do("tags/scam/follow")

@@ -10,7 +10,7 @@ from chirrup.model import clock
 from chirrup.model.errors import Forbidden, Invalid
 from tests.support.checks import differences
 from tests.support.login import PASSWORD
-from tests.support.media import upload
+from tests.support.media import picture, upload
 from tests.support.notifications import told
 from tests.support.server import ids
 from tests.support.staff import admin, moderator, report, sanction
@@ -219,3 +219,47 @@ async def test_blocks_on_signing_up(server):
     assert await names(mod, status="pending") == ["ada"]
     again = await mod.call("POST", "admin/email_domain_blocks", domain="spam.example")
     assert again.status_code == 422
+
+
+async def test_a_suspended_account_s_files_stop_answering_until_it_is_restored(server, monkeypatch):
+    monkeypatch.setattr("chirrup.actions.moderation.moving._AT_ONCE", 2)
+    mod, (ada, bob) = await moderator(server), await server.people("ada bob")
+    await ada.request("PATCH", "accounts/update_credentials", files={"avatar": ("a", picture())})
+    for person in ada, ada, ada, bob:
+        await person.post(media_ids=[(await upload(person))["id"]])
+
+    async def addresses(person):
+        statuses = await mod.get(f"accounts/{person.id}/statuses")
+        return [
+            statuses[0]["account"]["avatar"],
+            *(s["media_attachments"][0]["url"] for s in statuses),
+        ]
+
+    async def answers(urls):
+        return [(await server.http.get(url)).status_code for url in urls]
+
+    hers, his = await addresses(ada), await addresses(bob)
+    await sanction(mod, ada, "suspend")
+    await server.run_jobs()
+    assert (await answers(hers), await answers(his)) == ([404] * 4, [200] * 2)
+
+    await mod.do(f"admin/accounts/{ada.id}/unsuspend")
+    assert await answers(await addresses(ada)) == [200] * 4
+    assert await differences(server) == []
+
+
+async def test_a_deleted_account_s_reports_lose_their_comment_once_resolved(server):
+    mod, (ada, bob, cy) = await moderator(server), await server.people("ada bob cy")
+    old, waiting = [await report(ada, bob, comment=text) for text in ("Old", "Waiting")]
+    other = await report(cy, ada)
+    await mod.do(f"admin/reports/{old['id']}/resolve")
+
+    async def comments():
+        return [(await mod.get(f"admin/reports/{r['id']}"))["comment"] for r in (old, waiting)]
+
+    await delete_account(server.core, int(ada.id))
+    assert await comments() == ["", "Waiting"]
+    await mod.do(f"admin/reports/{waiting['id']}/resolve")
+    assert await comments() == ["", ""]
+    assert (await mod.call("GET", f"admin/reports/{other['id']}")).status_code == 404
+    await mod.get("notifications")

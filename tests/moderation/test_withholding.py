@@ -169,7 +169,7 @@ async def test_a_removed_post_is_erased_in_the_end(server, advance_clock):
     assert await differences(server) == []
 
 
-async def test_a_removed_post_gives_up_its_pin_and_its_featured_tag(server):
+async def test_a_removed_post_gives_up_its_pin_and_its_featured_tag_meanwhile(server):
     mod, ada = await moderator(server), await server.person("ada")
     status = await ada.post("#otters")
     await ada.act("pin", status)
@@ -179,4 +179,10 @@ async def test_a_removed_post_gives_up_its_pin_and_its_featured_tag(server):
     assert int(featured["statuses_count"]) == 0
     assert (await mod.get("/api/v2/search", q="otter", type="hashtags"))["hashtags"] == []
     await decide(mod, status, "keep")
+    assert (await ada.get(f"statuses/{status['id']}"))["pinned"]
+
+    await decide(mod, status, "remove")
+    others = [await ada.act("pin", await ada.post()) for _ in range(5)]
+    await decide(mod, status, "keep")
+    assert ids(await mod.get(f"accounts/{ada.id}/statuses", pinned=True)) == ids(others[::-1])
     assert not (await ada.get(f"statuses/{status['id']}"))["pinned"]

@@ -24,6 +24,7 @@ from chirrup.reads.lists import LISTS
 from chirrup.reads.posts import POSTS
 from chirrup.store import accounts, media, mentions, posts, transfers
 from chirrup.store import erasures as store
+from chirrup.store.moderation import reports
 
 _BATCH = 200
 
@@ -73,6 +74,7 @@ async def _erase_settings(tx: Transaction, account_id: int) -> None:
     for list_id in await store.delete_lists(tx, account_id):
         tx.expire(LISTS, list_id)
     await store.delete_plain_rows(tx, account_id)
+    await reports.drop_comments(tx, account_id)
     await media.release_all_of(tx, account_id)
     await transfers.remove_all_of(tx, account_id)
     tx.expire(BOARD, 0)

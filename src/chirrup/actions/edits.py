@@ -6,7 +6,7 @@ from chirrup.actions import conversations
 from chirrup.actions.attachments import hold_edited
 from chirrup.actions.cards import ask_for_card, drop_card, previewed_link
 from chirrup.actions.composing import write_content
-from chirrup.actions.enforcing import enforce
+from chirrup.actions.enforcing import enforce_again
 from chirrup.actions.polls import replace_poll
 from chirrup.actions.posts import check_author
 from chirrup.actions.publishing import count_on_post
@@ -78,7 +78,7 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
         tx.expire(POSTS, post.id)
         added = tuple(mention[0] for mention in edited.mentions if mention not in before.mentions)
         tx.emit(Edited(post.id, post.account_id, added))
-        await enforce(tx, post.id, breaches)
+        await enforce_again(tx, before, breaches)
 
     await core.write(viewer.id, work)
     await set_policies(core, viewer, post, draft.reply_policy, draft.quote_policy)

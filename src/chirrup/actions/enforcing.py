@@ -6,6 +6,7 @@ A text is checked once, before its write. What follows commits with it: a held p
 from collections.abc import Sequence
 
 from chirrup.actions.moderation import automatic
+from chirrup.actions.moderation.withholding import amend
 from chirrup.actions.publishing import publish
 from chirrup.backends.database import Transaction
 from chirrup.model.cases import Finding
@@ -36,6 +37,14 @@ async def enforce(tx: Transaction, post_id: int, breaches: Sequence[Breach]) -> 
     for breach in [each for each in breaches if each.rule.action != RuleAction.LABEL][:_MOST_FLAGS]:
         act = automatic.hold_post if breach.rule.action is RuleAction.HOLD else automatic.flag_post
         await act(tx, post_id, _finding(breach))
+
+
+async def enforce_again(tx: Transaction, before: Post, breaches: Sequence[Breach]) -> None:
+    """After an edit. A rule's notice goes with what matched; a moderator's stays."""
+    is_due = any(each.rule.action is RuleAction.LABEL for each in breaches)
+    if before.ruling and before.ruling.is_notice_by_rule and not is_due:
+        await amend(tx, before, notice="", is_notice_by_rule=False)
+    await enforce(tx, before.id, breaches)
 
 
 async def report_profile(tx: Transaction, account_id: int, breaches: Sequence[Breach]) -> None:

@@ -1,11 +1,13 @@
 """Following hashtags, and featuring them on one's profile. Each can be repeated."""
 
+from chirrup.actions.enforcing import report_profile
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.errors import Invalid
 from chirrup.model.events.accounts import SourcesChanged
 from chirrup.model.tags import MAX_TAG_LENGTH, MOST_CHOSEN, ChosenTag, TagUse, tag_name
 from chirrup.model.text import tag_key
+from chirrup.reads.content_rules import check_profile
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import tags as store
 
@@ -18,6 +20,7 @@ async def choose_tag(core: Core, account_id: int, use: TagUse, given: str) -> st
     """Returns the tag's key."""
     name = _checked(given)
     key = tag_key(name)
+    breaches = await check_profile(core, "This hashtag", [name]) if use == TagUse.FEATURE else []
 
     async def work(tx: Transaction) -> None:
         await tx.lock(account_id)
@@ -27,6 +30,7 @@ async def choose_tag(core: Core, account_id: int, use: TagUse, given: str) -> st
         if len(chosen) >= MOST_CHOSEN[use]:
             raise Invalid(f"You cannot {use.name.lower()} more than {MOST_CHOSEN[use]} hashtags")
         await store.CHOSEN_TAGS.insert(tx, ChosenTag(account_id, use, key, name, tx.new_id()))
+        await report_profile(tx, account_id, breaches)
         _note_change(tx, account_id, use)
 
     await core.write(account_id, work)

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from chirrup.actions.moderation.cases import close_case, reach_of
-from chirrup.actions.moderation.moving import move_files
+from chirrup.actions.moderation.moving import move_exposed_files, move_files
 from chirrup.actions.publishing import withdraw
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
@@ -26,6 +26,7 @@ _AT_ONCE = 50
 @job(every_seconds=1)
 async def move_withheld_files(core: Core) -> None:
     await move_files(core)
+    await move_exposed_files(core)
 
 
 @job(every_seconds=30)

@@ -56,6 +56,8 @@ class Ruling(msgspec.Struct, omit_defaults=True, gc=False):
     notice: str = ""
     is_covered: bool = False  # marked sensitive, whatever its author says
     visibility: Visibility | None = None  # its author's choice, while it is withheld
+    pin_id: int = 0  # of the pin that it lost by a removal
+    is_notice_by_rule: bool = False
 
 
 class Post(msgspec.Struct, array_like=True, gc=False):

@@ -14,6 +14,7 @@ PLAIN_TABLES = (
     "credentials",
     "crowds",
     "direct_posts",
+    "exposed_accounts",
     "feed_nudges",
     "feed_weights",
     "filters",

@@ -194,7 +194,7 @@ class OldPosts:
             if labels := [
                 one.rule.notice for one in breaches if one.rule.action is RuleAction.LABEL
             ]:
-                each.post.ruling = Ruling(notice=labels[0])
+                each.post.ruling = Ruling(notice=labels[0], is_notice_by_rule=True)
             reports = [one for one in breaches if one.rule.action is RuleAction.REPORT]
             allowed[number] = each._replace(reports=reports)
         return allowed

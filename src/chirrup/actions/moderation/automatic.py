@@ -70,7 +70,7 @@ async def label_post(tx: Transaction, post_id: int, finding: Finding, notice: st
     if found := await _unjudged(tx, post_id):
         post, _ = found
         if not (post.ruling and post.ruling.notice):
-            await amend(tx, post, notice=notice)
+            await amend(tx, post, notice=notice, is_notice_by_rule=True)
             await _audit(tx, "label_post", post, finding)
     return bool(found)
 

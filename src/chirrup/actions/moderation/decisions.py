@@ -140,7 +140,8 @@ async def _rule_on(tx: Transaction, post: Post, decision: Decision, text: str) -
         return Outcome.REMOVED
     outcome = None
     if decision == "label":  # with no text, it takes a notice off
-        post, outcome = await amend(tx, post, notice=text), Outcome.LABELLED if text else None
+        post = await amend(tx, post, notice=text, is_notice_by_rule=False)
+        outcome = Outcome.LABELLED if text else None
     elif decision == "cover":
         post, outcome = await amend(tx, post, is_covered=True), Outcome.COVERED
     await reinstate(tx, post)

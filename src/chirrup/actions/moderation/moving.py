@@ -1,6 +1,7 @@
-"""A withheld post's files move to a new secret address, so that the old one answers no more.
+"""The files of a withheld post or a suspended account move to a new secret address.
 
-That costs a request for a file nothing, and holds too where a bucket serves them itself.
+The old one answers no more. That costs a request for a file nothing, and holds too where a
+bucket serves them itself.
 """
 
 import secrets
@@ -11,9 +12,12 @@ from msgspec.structs import replace
 from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
 from chirrup.core import Core
+from chirrup.model.accounts import Account
+from chirrup.model.ids import MAX_ID
 from chirrup.model.media import Attachment
 from chirrup.model.posts import Post
-from chirrup.store import posts, revisions
+from chirrup.reads.posts import POSTS
+from chirrup.store import accounts, posts, revisions
 from chirrup.store.moderation import media_moves as store
 
 _AT_ONCE = 50
@@ -21,21 +25,57 @@ _AT_ONCE = 50
 
 async def readdress(tx: Transaction, post: Post) -> None:
     """Changes the rows. `move_files` must follow the commit."""
-    folders = {}
-    for media_id, old in await store.held_by(tx, post.id):
-        folders[media_id] = secrets.token_hex(16)
-        await store.begin(tx, media_id, old, folders[media_id])
+    folders = await _new_folders(tx, post.id)
 
     def moved(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
-        return tuple(replace(one, folder=folders.get(one.id, one.folder)) for one in attachments)
+        return tuple(
+            replace(one, folder=folders.get(one.folder, one.folder)) for one in attachments
+        )
 
     if folders:
         post.attachments = moved(post.attachments)
         await posts.POSTS.update(tx, post, ["attachments"])
+        tx.expire(POSTS, post.id)
         history = await revisions.of_post(tx, post.id)
         await revisions.delete(tx, post.id)
         for each in history:
             await revisions.REVISIONS.insert(tx, replace(each, attachments=moved(each.attachments)))
+
+
+async def readdress_account(tx: Transaction, account: Account) -> None:
+    """Its profile's pictures now. Its posts may be many, so `move_exposed_files` takes those."""
+    folders = await _new_folders(tx, account.id)
+
+    def moved(key: str | None) -> str | None:
+        folder, _, file = (key or "").partition("/")
+        return f"{folders[folder]}/{file}" if folder in folders else key
+
+    account.avatar, account.header = moved(account.avatar), moved(account.header)
+    await accounts.ACCOUNTS.update(tx, account, ["avatar", "header"])
+    await store.set_exposed(tx, account.id, MAX_ID)
+
+
+async def move_exposed_files(core: Core) -> None:
+    async def work(account_id: int, tx: Transaction) -> None:
+        await tx.lock(account_id)
+        ids = await store.exposed_posts(tx, account_id, _AT_ONCE)
+        await tx.lock(*ids)
+        for post in await posts.by_ids(tx, ids):
+            await readdress(tx, post)
+        await store.set_exposed(tx, account_id, ids[-1] if len(ids) == _AT_ONCE else 0)
+
+    while account_id := await store.next_exposed(core.db):
+        await core.write(account_id, partial(work, account_id))
+        await move_files(core)
+
+
+async def _new_folders(tx: Transaction, holder_id: int) -> dict[str, str]:
+    """By the old ones."""
+    folders = {}
+    for media_id, old in await store.held_by(tx, holder_id):
+        folders[old] = secrets.token_hex(16)
+        await store.begin(tx, media_id, old, folders[old])
+    return folders
 
 
 async def move_files(core: Core) -> None:

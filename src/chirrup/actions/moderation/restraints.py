@@ -2,6 +2,7 @@
 
 from chirrup.actions.accounts import expire_account
 from chirrup.actions.moderation.authority import check_another_admin
+from chirrup.actions.moderation.moving import readdress_account
 from chirrup.backends.database import Transaction
 from chirrup.model.accounts import Account, Standing
 from chirrup.model.cases import Outcome
@@ -34,6 +35,8 @@ async def set_restraint(tx: Transaction, account: Account, action: Action, *, is
         account.standing = Standing.SUSPENDED if is_on else Standing.ACTIVE
         before, after = (Outcome.OPEN, Outcome.SHELVED)[:: 1 if is_on else -1]
         await cases.move_all_of(tx, account.id, before, after)
+        if is_on:
+            await readdress_account(tx, account)
     else:
         setattr(account, _FIELDS[action], is_on)
     await ACCOUNTS.update(tx, account, [_FIELDS.get(action, "standing")])

@@ -12,8 +12,10 @@ from chirrup.actions.publishing import deletion_of, note_change
 from chirrup.backends.database import Transaction
 from chirrup.model.events.moderation import Reinstated, Withheld
 from chirrup.model.feed_rules import is_listed
-from chirrup.model.posts import Post, Ruling, Visibility
+from chirrup.model.paging import Span
+from chirrup.model.posts import Mark, Post, Ruling, Visibility
 from chirrup.model.text import find_entities, tags_in
+from chirrup.reads.account_posts import MAX_PINS
 from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.posts import POSTS
 from chirrup.store import marks
@@ -38,10 +40,14 @@ async def withhold(tx: Transaction, post: Post, visibility: Visibility) -> None:
     if post.visibility == Visibility.DIRECT:
         await conversations.unfile_post(tx, post)
     after = withheld(post, visibility)
-    await _change(tx, post, after, tags)
-    if visibility == Visibility.REMOVED:  # its author could not free the place
+    # Its author could not free the place among their pins.
+    if visibility == Visibility.REMOVED and (
+        pin_id := await marks.id_of(tx, post.account_id, post.id, Mark.PIN)
+    ):
+        after.ruling = replace(after.ruling or Ruling(), pin_id=pin_id)
         await marks.unpin(tx, [post.id])
         tx.expire(RECENT_MARKS, post.account_id)
+    await _change(tx, post, after, tags)
     if post.media_ids or post.edited_at:
         await readdress(tx, after)
     tx.emit(Withheld(tx.new_id(), deletion_of(post, tags)))
@@ -51,9 +57,11 @@ async def reinstate(tx: Transaction, post: Post) -> None:
     if not (post.is_withheld and post.ruling):
         return
     tags = tuple(tags_in(find_entities(post.text)))
-    ruling = replace(post.ruling, visibility=None)
+    ruling = replace(post.ruling, visibility=None, pin_id=0)
     after = replace(post, visibility=post.chosen_visibility, ruling=_unless_empty(ruling))
     await _change(tx, post, after, tags)
+    if post.ruling.pin_id:
+        await _pin_again(tx, post, post.ruling.pin_id)
     if after.visibility == Visibility.DIRECT:
         await conversations.file_post(tx, after)
     # These windows are filled with public posts only, so they may lack it.
@@ -70,6 +78,12 @@ async def amend(tx: Transaction, post: Post, **changes: object) -> Post:
     await store.POSTS.update(tx, after, ["ruling"])
     tx.expire(POSTS, post.id)
     return after
+
+
+async def _pin_again(tx: Transaction, post: Post, pin_id: int) -> None:
+    if len(await marks.by_account(tx, post.account_id, Mark.PIN, Span(MAX_PINS))) < MAX_PINS:
+        await marks.add(tx, post.account_id, post.id, Mark.PIN, pin_id)
+        tx.expire(RECENT_MARKS, post.account_id)
 
 
 async def _change(tx: Transaction, before: Post, after: Post, tags: tuple[str, ...]) -> None:

@@ -26,3 +26,26 @@ async def is_kept(db: Reader, media_id: int) -> bool:
 
 async def finish(tx: Transaction, id: int) -> None:
     await tx.execute("DELETE FROM media_moves WHERE id = $1", id)
+
+
+async def set_exposed(tx: Transaction, account_id: int, below_id: int) -> None:
+    """With 0, none of its posts is left."""
+    await tx.execute("DELETE FROM exposed_accounts WHERE account_id = $1", account_id)
+    if below_id:
+        sql = "INSERT INTO exposed_accounts (account_id, below_id) VALUES ($1, $2)"
+        await tx.execute(sql, account_id, below_id)
+
+
+async def next_exposed(db: Reader) -> int | None:
+    return next(iter(await db.column("SELECT account_id FROM exposed_accounts LIMIT 1")), None)
+
+
+async def exposed_posts(db: Reader, account_id: int, limit: int) -> list[int]:
+    """Newest first. An edited post's earlier versions may have files."""
+    return await db.column(
+        """SELECT id FROM posts WHERE account_id = $1
+        AND id < (SELECT below_id FROM exposed_accounts WHERE account_id = $1)
+        AND (media_ids IS NOT NULL OR edited_at IS NOT NULL) ORDER BY id DESC LIMIT $2""",
+        account_id,
+        limit,
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
-from chirrup.model.accounts import Role
+from chirrup.model.accounts import Role, Standing
 from chirrup.model.paging import Span
 from chirrup.model.reports import Report
 from chirrup.store.moderation.conditions import Conditions, overseen
@@ -47,7 +47,9 @@ async def page(
 
 async def resolve(tx: Transaction, ids: Sequence[int], staff_id: int, now: int) -> None:
     await tx.execute(
-        f"""UPDATE reports SET resolved_at = $3, updated_at = $3, resolved_by = $2
+        f"""UPDATE reports SET resolved_at = $3, updated_at = $3, resolved_by = $2,
+            comment = CASE (SELECT standing FROM accounts WHERE id = reporter_id)
+            WHEN {Standing.DELETED} THEN '' ELSE comment END
         WHERE id = ANY($1) AND {_OPEN}""",
         ids,
         staff_id,
@@ -62,3 +64,9 @@ async def reopen(tx: Transaction, ids: Sequence[int], now: int) -> None:
         ids,
         now,
     )
+
+
+async def drop_comments(tx: Transaction, reporter_id: int) -> None:
+    """An open report keeps its own until `resolve`: someone driven away should still be heard."""
+    sql = f"UPDATE reports SET comment = '' WHERE reporter_id = $1 AND NOT {_OPEN}"
+    await tx.execute(sql, reporter_id)

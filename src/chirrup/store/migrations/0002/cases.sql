@@ -67,3 +67,9 @@ CREATE TABLE media_moves (
     old_folder TEXT NOT NULL,
     new_folder TEXT NOT NULL
 );
+
+-- Suspended accounts whose posts below this id may still have files at their old addresses.
+CREATE TABLE exposed_accounts (
+    account_id BIGINT PRIMARY KEY,
+    below_id BIGINT NOT NULL
+);
