@@ -1,4 +1,4 @@
-"""Search as docs/search.md defines it, by looking at every post. It shares no code with Chirrup's.
+"""Search as docs/search.md defines it, by looking at every post. It shares only lists of words.
 
 It knows scripts that have spaces and Chinese characters, and leaves emoji out.
 """
@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import Stemmer
 import tantivy
+
+from chirrup.search.contractions import OTHER_SPELLING
 
 _ALGORITHMS = {
     None: "english",
@@ -59,7 +61,8 @@ class ScannedPost:
 
     def _has(self, word):
         stem = _stem(word, self.language)
-        as_words = (f" {each} " for each in (_plain(word), stem) if each)
+        contraction = " ".join(OTHER_SPELLING.get((_plain(word),), ()))
+        as_words = (f" {each} " for each in (_plain(word), stem, contraction) if each)
         return stem in self._stems or any(each in self._line for each in as_words)
 
 

@@ -293,6 +293,8 @@ async def test_bad_video_is_refused_before_it_is_queued(server, ann):
         recording("flac", None, "flac", frames=30),
         recording("mp3", None, "libmp3lame", frames=30),
         recording("wav", None, "pcm_s16le"),
+        recording("ogg", None, "libopus", frames=30),
+        recording("adts", None, "aac", frames=30),
     ]
     for content, cause in (
         *((file[: len(file) * 2 // 3], "truncated") for file in whole),

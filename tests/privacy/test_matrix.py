@@ -24,9 +24,19 @@ from tests.privacy.doors import (
 )
 from tests.privacy.doors_cases import SHOWING_EVIDENCE
 from tests.privacy.world import KINDS, MAY_SEE, World, kinds_shown
-from tests.support.streams import EventStream
+from tests.support.streams import EventStream, SocketStream
 from tests.support.waiting import until
 
+SOCKET_CHANNELS = (
+    "user",
+    "user:notification",
+    "public",
+    "public:local",
+    "hashtag",
+    "hashtag:local",
+    "list",
+    "direct",
+)
 MISSING = "12345678901234567"
 # Where a reader is shown every post that they may see, and not only no other.
 COMPLETE = ("GET /api/v1/accounts/{id}/statuses", "GET /api/v1/statuses/{id}/context")
@@ -182,6 +192,15 @@ async def test_no_stream_carries_a_hidden_post(world):
                 assert stream.response.status_code == (200 if reader.person.token else 401)
                 if reader.person.token:
                     streams[name, relation] = stream
+        for channel in SOCKET_CHANNELS:
+            for relation, reader in world.readers.items():
+                socket = SocketStream(
+                    reader.person, stream=channel, tag="topic", list=reader.list_id
+                )
+                await stack.enter_async_context(socket)
+                assert socket.is_open == bool(reader.person.token)
+                if socket.is_open:
+                    streams[f"WebSocket {channel}", relation] = socket
 
         async def flush(mark):
             """Events come in order, so a stream that has the mark has had all before it."""
@@ -210,5 +229,5 @@ async def test_no_stream_carries_a_hidden_post(world):
         deleted = {kind for kind in kinds if f"data: {world.posts[kind]['id']}\n" in stream.text}
         assert shown | deleted <= MAY_SEE[relation], (name, relation)
     for relation in ("self", "mentioned", "follower"):
-        shown = kinds_shown(streams["GET /api/v1/streaming/user", relation].text)
-        assert shown == MAY_SEE[relation]
+        for name in ("GET /api/v1/streaming/user", "WebSocket user"):
+            assert kinds_shown(streams[name, relation].text) == MAY_SEE[relation]

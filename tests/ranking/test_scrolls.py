@@ -79,7 +79,7 @@ async def test_policy_applies_at_each_page(town, server):
     )
 
 
-async def test_scrolls_are_bounded_and_a_lost_one_repeats_nothing(town, server, advance_clock):
+async def test_scrolls_are_bounded_and_a_lost_one_skips_nothing(town, server, advance_clock):
     ada, fan, _, posts = town
     first = await ada.call("GET", TOP, limit=3)
     for _ in range(scrolls.PER_READER + 2):
@@ -89,8 +89,8 @@ async def test_scrolls_are_bounded_and_a_lost_one_repeats_nothing(town, server, 
     advance_clock(clock.MINUTE)
     rest = ids(await ada.scroll(first.links["next"]["url"]))
     assert rest == sorted(rest, reverse=True)
-    assert set(ids(posts[:8])) <= set(rest)
-    assert not set(rest) & set(ids(first.json()))
+    assert {*rest, *ids(first.json())} == set(ids(posts))
+    assert len(set(rest)) == len(rest)
     # Another reader's cursor leads to nothing of theirs.
     assert await fan.scroll(first.links["next"]["url"]) == []
 
@@ -172,3 +172,19 @@ async def test_a_plain_status_id_finds_a_scroll_that_is_not_yet_written(town, se
     await ada.ok("PUT", WEIGHTS, engagement=0, quality=0)
     expected = ids(await ada.get(FOR_YOU, limit=40))  # while the writer rests
     assert ids(await ada.on(other).get(FOR_YOU, max_id=expected[0], limit=40)) == expected[1:]
+
+
+async def test_a_plain_status_id_stays_in_its_scroll_after_a_refresh(town, start_server):
+    ada, _, _, _ = town
+    other = await start_server()
+    expected = await ranked(ada, limit=40)
+    seen = ids(await ada.get(FOR_YOU, limit=3))
+    await ada.ok("PUT", WEIGHTS, engagement=0, quality=0)
+    refreshed = ids(await ada.get(FOR_YOU, limit=40))  # in another tab
+    assert refreshed != expected
+
+    for reader in ada.on(other), ada, ada.on(other):
+        page = await reader.get(FOR_YOU, limit=7, max_id=seen[-1])
+        assert await reader.get(FOR_YOU, limit=7, max_id=seen[-1]) == page
+        seen += ids(page)
+    assert seen == expected

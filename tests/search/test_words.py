@@ -21,6 +21,8 @@ CASES = [
     ("Ｆｕｌｌ width İstanbul Łódź", "tr", ["full", "istanbul", "lodz"], ["widths"]),
     ("Cola™ isn’t soft\u00adware 🎉🇫🇮", "en", ["cola", "isn't", "software", "🎉", "🇫🇮"], ["🇫🇷"]),
     ("see https://example.org/birds_eye", "en", ["example.org", "birds_eye"], ["org.example"]),
+    ("I don’t, but we'll", "en", ["dont", "DON'T", "but dont"], ["well", '"dont"', "but -dont"]),
+    ("youre kind", "en", ["you're", "you’re kind"], ["you", '"you\'re"']),
     ("a" * 400, "en", ["a" * 400], ["aaa"]),
     ("baked tarts", "sw", ["tarts"], ["tart", "baking"]),
 ]

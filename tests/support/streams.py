@@ -1,10 +1,11 @@
 """Server-sent events from a server in this process. httpx's transport would wait for the end."""
 
 import asyncio
+import json
 from urllib.parse import urlencode
 
 import httpx
-from falcon.testing import create_scope
+from falcon.testing import create_scope, create_scope_ws
 
 from tests.support.server import URL
 
@@ -45,3 +46,31 @@ class EventStream:
             self._opened.set()
         else:
             self.text += message.get("body", b"").decode()
+
+
+class SocketStream:
+    """The same over a WebSocket. Its messages are added to `text` as server-sent events."""
+
+    def __init__(self, person, **query):
+        self.text = ""
+        self._app = person.server.app
+        headers = {"Authorization": f"Bearer {person.token}"} if person.token else {}
+        self._scope = create_scope_ws("/api/v1/streaming", urlencode(query), headers=headers)
+        self._said, self._answer = asyncio.Queue(), asyncio.Queue()
+
+    async def __aenter__(self):
+        self._said.put_nowait({"type": "websocket.connect"})
+        self._task = asyncio.create_task(self._app(self._scope, self._said.get, self._send))
+        self.is_open = await asyncio.wait_for(self._answer.get(), 60) == "websocket.accept"
+        return self
+
+    async def __aexit__(self, *exception):
+        self._said.put_nowait({"type": "websocket.disconnect", "code": 1000})
+        await asyncio.wait_for(self._task, 60)
+
+    async def _send(self, message):
+        if message["type"] == "websocket.send":
+            sent = json.loads(message["text"])
+            self.text += f"event: {sent['event']}\ndata: {sent.get('payload')}\n\n"
+        else:
+            self._answer.put_nowait(message["type"])

@@ -134,6 +134,7 @@ class OpenSearchIndex:
         header = {
             "index": [self._prefix + part.name for part in parts],
             "ignore_unavailable": True,
+            "allow_partial_search_results": False,  # or a slice that fails is quietly left out
             "search_type": "dfs_query_then_fetch" if len(parts) > 1 else "query_then_fetch",
         }
         lines = b"%b\n%b\n" % (_encode(header), _encode(body))

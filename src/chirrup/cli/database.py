@@ -32,7 +32,7 @@ def is_cluster(settings: Settings) -> bool:
 
 
 def opened_database(settings: Settings) -> AbstractAsyncContextManager[Database]:
-    return opened_postgres(settings) if is_cluster(settings) else _opened_sqlite(settings)
+    return opened_postgres(settings) if is_cluster(settings) else opened_sqlite(settings)
 
 
 @asynccontextmanager
@@ -65,7 +65,7 @@ async def postgres_of(settings: Settings) -> AsyncIterator["PostgresDatabase"]:
 
 
 @asynccontextmanager
-async def _opened_sqlite(settings: Settings) -> AsyncIterator[Database]:
+async def opened_sqlite(settings: Settings) -> AsyncIterator[SqliteDatabase]:
     db = SqliteDatabase(settings.data)
     try:
         await migrate(db)

@@ -9,7 +9,7 @@ from chirrup.backends.memory.activity import MemoryActivity
 from chirrup.backends.memory.buckets import MappedBuckets
 from chirrup.backends.memory.caches import MemoryCaches
 from chirrup.backends.memory.live import MemoryLive
-from chirrup.cli.database import is_cluster, opened_database, opened_postgres
+from chirrup.cli.database import is_cluster, opened_postgres, opened_sqlite
 from chirrup.cli.search_index import attach_search_index
 from chirrup.core import Core
 from chirrup.derived.follower import LogFollower
@@ -73,7 +73,7 @@ async def _cluster(settings: Settings) -> AsyncIterator[Deployment]:
 
 @asynccontextmanager
 async def _embedded(settings: Settings) -> AsyncIterator[Deployment]:
-    async with opened_database(settings) as db:
+    async with opened_sqlite(settings) as db:
         threshold = settings.celebrity_threshold
         core = Core(
             settings,

@@ -71,8 +71,12 @@ def format_of_file(path: Path) -> Format:
 
 def head_after_tag(path: Path) -> bytes:
     with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-        if not head.startswith(b"ID3"):
-            return head
-        file.seek(10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1])))
+        file.seek(tag_size(file.read(HEAD_BYTES)))
         return file.read(HEAD_BYTES)
+
+
+def tag_size(head: bytes) -> int:
+    """Of the ID3 tag with which a file starts, if any."""
+    if not head.startswith(b"ID3"):
+        return 0
+    return 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1]))

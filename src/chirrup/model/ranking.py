@@ -35,6 +35,9 @@ class Scroll(msgspec.Struct, array_like=True, gc=False):
     app_id: int
     ceiling: int
     ranked: bytes  # ids, 8 bytes each
+    # Its latest page, by which a plain status id finds this scroll: to go on, or to try again.
+    asked_after: int = 0
+    last_shown: int = 0
 
 
 class Stage(IntEnum):

@@ -36,11 +36,14 @@ class Scrolls:
         self._last_began = max(self._last_began + 1, clock.now() * 1000 + randrange(900))
         scroll = Scroll(account_id, self._last_began, feed, app_id, ceiling, ranked)
         self._keep(scroll)
+        return scroll
+
+    def save_page(self, scroll: Scroll, asked_after: int, last_shown: int) -> None:
+        scroll.asked_after, scroll.last_shown = asked_after, last_shown
         if len(self._unsaved) < 2 * _IN_MEMORY:  # or else SQL is stuck
             self._unsaved.append(scroll)
         if self._saving is None:
             self._saving = asyncio.create_task(self._save())
-        return scroll
 
     async def named(self, account_id: int, began: int) -> Scroll | None:
         key = account_id, began
@@ -54,17 +57,28 @@ class Scrolls:
                 return scroll
         return None
 
-    async def newest(self, account_id: int, feed: FeedName, app_id: int) -> Scroll | None:
-        """Another process may have begun it this instant, so that is given time to write it."""
+    async def latest(
+        self, account_id: int, feed: FeedName, app_id: int, after: int
+    ) -> Scroll | None:
+        """The app's newest scroll whose page ended at that post, or else its newest of all.
+
+        Another process may have served it this instant, so that is given time to write it.
+        """
         await asyncio.sleep(2 * _REST_SECONDS)
-        found = [
+        unsaved = [
             each
             for each in self._unsaved
             if each.account_id == account_id and each.feed == feed and each.app_id == app_id
         ]
-        if stored := await store.newest_scroll(self._core.db, account_id, feed, app_id):
-            found.append(stored)
-        return max(found, key=lambda scroll: scroll.began, default=None)
+        stored = await store.scrolls_of(self._core.db, account_id, feed, app_id)
+        return max(
+            {each.began: each for each in (*stored, *unsaved)}.values(),
+            key=lambda each: (
+                after > 0 and after in (each.asked_after, each.last_shown),
+                each.began,
+            ),
+            default=None,
+        )
 
     async def close(self) -> None:
         self._closing.set()

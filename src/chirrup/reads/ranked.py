@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chirrup.model import clock
 from chirrup.model.feed_rules import belongs_in_home
-from chirrup.model.ids import MAX_ID, first_id_at, time_of
+from chirrup.model.ids import MAX_ID, first_id_at
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import PostView, Visibility
 from chirrup.model.ranking import FeedName, Scroll
@@ -20,43 +20,31 @@ from chirrup.timelines.planner import Feed, next_ids
 
 _DIRECT = Visibility.DIRECT
 _CURSOR_DIGITS = 40
-_ID_SIZE, _REACH_SIZE = 10**19, 10**5
+_ID_SIZE, _FLAG_SIZE = 10**19, 10**5
 
 
 class Place(NamedTuple):
     """Where a page ended. As a cursor it is 40 digits; a plain status id is one as well."""
 
     after: int  # the last post shown
-    began: int = 0  # names the scroll; 0 for the reader's newest
-    # How far before the scroll began its oldest post shown was written, in milliseconds: an
-    # exponent and four digits. If the scroll is lost, the feed goes on below that.
-    reach: int = 0
+    began: int = 0  # names the scroll; 0 for a plain status id
+    in_ranking: int = 0  # 1 until the scroll has passed its ranked posts
 
     @classmethod
     def parse(cls, cursor: str) -> "Place":
         if len(cursor) < _CURSOR_DIGITS:
             return cls(min(int(cursor), MAX_ID))
         rest, after = divmod(int(cursor), _ID_SIZE)
-        return cls(min(after, MAX_ID), *divmod(rest, _REACH_SIZE))
-
-    @classmethod
-    def in_scroll(cls, scroll: Scroll, after: int, oldest: int) -> "Place":
-        span = max(scroll.began // 1000 - time_of(oldest), 0)
-        exponent = min(max(len(str(span)) - 4, 0), 9)
-        digits = min(span // 10**exponent, 9999)
-        return cls(after, scroll.began, exponent * 10_000 + digits)
+        return cls(min(after, MAX_ID), *divmod(rest, _FLAG_SIZE))
 
     @property
     def cursor(self) -> int:
-        return (self.began * _REACH_SIZE + self.reach) * _ID_SIZE + self.after
+        return (self.began * _FLAG_SIZE + self.in_ranking) * _ID_SIZE + self.after
 
     @property
-    def nothing_shown_below(self) -> int:
-        if not self.began:
-            return self.after
-        exponent, digits = divmod(self.reach, 10_000)
-        moment = self.began // 1000 - (digits + 1) * 10**exponent + 1
-        return min(self.after, first_id_at(max(moment, 0)))
+    def all_shown_from(self) -> int:
+        """Where to go on if the scroll is lost. To repeat a post is better than to skip one."""
+        return min(first_id_at(self.began // 1000 + 1), MAX_ID) if self.in_ranking else self.after
 
 
 class Stretch(NamedTuple):
@@ -77,23 +65,35 @@ class RankedFeed:
 
     async def first_page(self, limit: int) -> Stretch:
         viewer = self._scene.viewer
-        horizon = await self._scene.core.activity.horizon(polling=False)
+        # Polls begin at the ceiling, so no post may turn up below it later.
+        horizon = await self._scene.core.activity.horizon(polling=True)
         ceiling = min(horizon + 1, first_id_at(clock.now() + 1))
         ranking = await self._ranker.rank(viewer, self._name)
-        ranked = ranking.ids() if ranking else b""
-        scroll = self._ranker.scrolls.freeze(viewer.id, self._name, self._app_id, ceiling, ranked)
-        return await self._go_on(scroll, array("q", ranked), 0, ceiling, limit)
+        order = array("q", ranking.ids() if ranking else b"")
+        if max(order, default=0) > horizon:
+            order = array("q", [id for id in order if id <= horizon])
+        scrolls = self._ranker.scrolls
+        scroll = scrolls.freeze(viewer.id, self._name, self._app_id, ceiling, order.tobytes())
+        stretch = await self._go_on(scroll, order, 0, ceiling, limit)
+        scrolls.save_page(scroll, 0, stretch.posts[-1].id if stretch.posts else 0)
+        return stretch
 
     async def page_after(self, place: Place, limit: int, above: int = 0) -> Stretch:
         """`above` counts only among posts that are newer than the scroll."""
         if place.began:
             scroll = await self._ranker.scrolls.named(self._scene.viewer.id, place.began)
         else:
-            scroll = await self._newest_scroll()
+            scroll = await self._latest_scroll(place.after)
         if scroll is None:
-            page = await self._older(Span(limit, above, place.nothing_shown_below), ())
+            page = await self._older(Span(limit, above, place.all_shown_from), [place.after])
             # The scroll stays named, so that no newer one is taken for it.
-            return _stretch(page, place.after, place)
+            return _stretch(page, place.after, place.began)
+        stretch = await self._page_in(scroll, place, limit, above)
+        if stretch.posts and not place.began:
+            self._ranker.scrolls.save_page(scroll, place.after, stretch.posts[-1].id)
+        return stretch
+
+    async def _page_in(self, scroll: Scroll, place: Place, limit: int, above: int) -> Stretch:
         order = array("q", scroll.ranked)
         if place.after in order:
             start = order.index(place.after) + 1
@@ -111,7 +111,7 @@ class RankedFeed:
 
     async def newer(self, span: Span) -> Stretch:
         """What was written since the last ranking, as it came. A poll leaves the scroll alone."""
-        scroll = await self._newest_scroll()
+        scroll = await self._latest_scroll()
         above = max(span.above, scroll.ceiling - 1) if scroll else span.above
         ranked = array("q", scroll.ranked if scroll else b"")
 
@@ -127,8 +127,9 @@ class RankedFeed:
         """Those of the posts that the feed holds, in the order given."""
         return in_feed(self._scene, self._feed, _belongs, ids)
 
-    async def _newest_scroll(self) -> Scroll | None:
-        return await self._ranker.scrolls.newest(self._scene.viewer.id, self._name, self._app_id)
+    async def _latest_scroll(self, after: int = 0) -> Scroll | None:
+        reader_id = self._scene.viewer.id
+        return await self._ranker.scrolls.latest(reader_id, self._name, self._app_id, after)
 
     async def _go_on(
         self, scroll: Scroll, order: "array[int]", start: int, below: int, limit: int
@@ -138,14 +139,13 @@ class RankedFeed:
             end = start + (2 * (limit - len(posts)) if posts else limit)
             posts += await self.shown(order[start:end].tolist())
             start = end
-        if len(posts) < limit:
+        if not (in_ranking := len(posts) >= limit):
             page = await self._older(Span(limit - len(posts), 0, below), order)
             posts += page.items
             if page.is_last:
                 return Stretch(posts, None, scroll.ceiling - 1)
         del posts[limit:]
-        oldest = min(order[:start], default=MAX_ID)
-        return Stretch(posts, Place.in_scroll(scroll, posts[-1].id, oldest), scroll.ceiling - 1)
+        return Stretch(posts, Place(posts[-1].id, scroll.began, in_ranking), scroll.ceiling - 1)
 
     async def _older(self, span: Span, ranked: Collection[int]) -> Page[PostView]:
         passed = set(ranked)
@@ -166,7 +166,7 @@ def _belongs(viewer: Viewer, post: PostView, original: PostView | None) -> bool:
     )
 
 
-def _stretch(page: Page[PostView], newer_than: int, before: Place | None = None) -> Stretch:
+def _stretch(page: Page[PostView], newer_than: int, began: int = 0) -> Stretch:
     if page.is_last or not page.cursors:
         return Stretch(page.items, None, newer_than)
-    return Stretch(page.items, (before or Place(0))._replace(after=page.cursors[-1]), newer_than)
+    return Stretch(page.items, Place(page.cursors[-1], began), newer_than)

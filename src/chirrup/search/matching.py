@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from chirrup.model.search import AllOf, AnyOf, Match, Phrase, Term
 from chirrup.search import keys
 from chirrup.search.analysis import stem_of, stem_term
+from chirrup.search.contractions import OTHER_SPELLING
 from chirrup.search.languages import grammar_of
 from chirrup.search.parsing import Query, Text
 
@@ -43,6 +44,14 @@ def _spelling(text: Text) -> str:
 
 
 def _text(text: Text, languages: Sequence[str]) -> Match:
+    as_typed = _as_typed(text, languages)
+    other = None if text.is_quoted else OTHER_SPELLING.get(tuple([t.word for t in text.tokens]))
+    if not other:
+        return as_typed
+    return AnyOf((as_typed, Phrase(other) if len(other) > 1 else Term("words", other[0])))
+
+
+def _as_typed(text: Text, languages: Sequence[str]) -> Match:
     first, *others = text.tokens
     if others:
         phrase = Phrase(tuple([token.word for token in text.tokens]))

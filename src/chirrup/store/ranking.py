@@ -47,8 +47,8 @@ async def save_nudge(tx: Transaction, account_id: int, target_id: int, nudge: Nu
 async def add_scrolls(tx: Transaction, scrolls: Sequence[Scroll], kept: int) -> None:
     """Each of their readers is left with the newest few of each feed."""
     await tx.execute_many(
-        f"""INSERT INTO scrolls ({SCROLLS.columns}) VALUES ($1, $2, $3, $4, $5, $6)
-        ON CONFLICT DO NOTHING""",
+        f"""INSERT INTO scrolls ({SCROLLS.columns}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        ON CONFLICT (account_id, began) DO UPDATE SET asked_after = $7, last_shown = $8""",
         map(msgspec.structs.astuple, scrolls),
     )
     await tx.execute_many(
@@ -64,10 +64,9 @@ async def scroll(db: Reader, account_id: int, began: int) -> Scroll | None:
     return SCROLLS.read_one(await db.fetch(sql, account_id, began))
 
 
-async def newest_scroll(db: Reader, account_id: int, feed: FeedName, app_id: int) -> Scroll | None:
-    sql = f"""{SCROLLS.select} WHERE account_id = $1 AND feed = $2 AND app_id = $3
-        ORDER BY began DESC LIMIT 1"""
-    return SCROLLS.read_one(await db.fetch(sql, account_id, feed, app_id))
+async def scrolls_of(db: Reader, account_id: int, feed: FeedName, app_id: int) -> list[Scroll]:
+    sql = f"{SCROLLS.select} WHERE account_id = $1 AND feed = $2 AND app_id = $3"
+    return SCROLLS.read(await db.fetch(sql, account_id, feed, app_id))
 
 
 async def lock_models(tx: Transaction) -> None:

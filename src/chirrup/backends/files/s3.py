@@ -18,6 +18,7 @@ from obstore.exceptions import BaseError  # noqa: E402
 from obstore.store import S3Store  # noqa: E402
 
 _PARTS_AT_ONCE = 2  # each is 5 MiB in memory
+_LONGEST_SILENCE = timedelta(seconds=60)
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +39,12 @@ class S3Files:
             region=dict(parse_qsl(parts.query)).get("region", "us-east-1"),
             access_key_id=unquote(parts.username),
             secret_access_key=unquote(parts.password),
-            # The timeout covers a whole download, which goes at the pace of whoever is watching.
-            client_options={"allow_http": parts.scheme == "http", "timeout": timedelta(minutes=10)},
+            client_options={
+                "allow_http": parts.scheme == "http",
+                "read_timeout": _LONGEST_SILENCE,
+                # It covers a whole download, which goes at the pace of whoever is fetching it.
+                "timeout": timedelta(days=1),
+            },
             retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=20)},
         )
 

@@ -10,6 +10,7 @@ import av
 from av.stream import Disposition
 
 from chirrup.media.child.boxes import top_level
+from chirrup.media.child.framing import PIECE_SIZES, check_pieces
 from chirrup.media.child.pictures import check_animation
 from chirrup.media.formats import Format, head_after_tag
 from chirrup.model import media as limits
@@ -132,6 +133,8 @@ def _refuse(url: str, flags: int, options: dict[str, str]) -> NoReturn:
 def _check_whole(source: Path, format: Format) -> None:
     if format.demuxer == "mov":
         list(top_level(source))
+    elif format.demuxer in PIECE_SIZES:
+        check_pieces(source, format.demuxer)
     elif format.demuxer == "wav":
         with source.open("rb") as file:
             size = int.from_bytes(file.read(8)[4:], "little")
