@@ -20,12 +20,12 @@ TAKING_A_POST = {
     **_in_path("GET /posts/{id}/quotes"),
     **_in_path("GET /posts/{id}/menu"),
     **_in_path("GET /posts/{id}/why"),
+    "POST /posts/{id}/vote": lambda world, id: [(f"/posts/{id}/vote", {f"ballots[{id}][]": "0"})],
     "GET /report": _at("/report?post={id}"),
     "GET /compose": _at("/compose?reply={id}", "/compose?quote={id}", "/compose?edit={id}"),
     "POST /compose": _at(
         "/compose?reply={id}", "/compose?quote={id}", "/compose?edit={id}", status="About that"
     ),
-    "POST /posts/{id}/vote": lambda world, id: [(f"/posts/{id}/vote", {f"ballots[{id}][]": "0"})],
     **{
         name: door
         for verb in ("like", "boost", "bookmark", "pin", "mute")

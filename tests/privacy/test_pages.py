@@ -77,9 +77,10 @@ async def test_no_page_finds_a_hidden_post(world):
     assert {key: kinds for key, kinds in leaks.items() if kinds} == {}
     assert {relation: after["GET /@{name}", relation] for relation in MAY_SEE} == MAY_SEE
 
-    plain = [name[4:] for name in WITHOUT_POSTS if name.startswith("GET") and "{" not in name]
-    others = await sweep(["mentioned"], {"others": lambda world, reader: plain})
-    assert others["others", "mentioned"] == set()
+    for method, path in map(str.split, WITHOUT_POSTS):
+        if method == "GET" and "{" not in path:
+            http = world.readers["mentioned"].browser.http
+            assert not kinds_shown((await http.get(path, follow_redirects=False)).text), path
 
 
 async def test_a_hidden_post_answers_as_a_missing_one(world):
