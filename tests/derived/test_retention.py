@@ -13,7 +13,7 @@ async def sizes(server, *tables):
 
 async def test_only_notifications_both_old_and_many_go(server, advance_clock, monkeypatch):
     monkeypatch.setattr(retention, "NOTIFICATIONS_KEPT", 3)
-    monkeypatch.setattr(retention, "_ROWS", 1)
+    monkeypatch.setattr("chirrup.derived.expiry.ROWS", 1)
     ada, bob, cat, dan = await server.people("ada bob cat dan")
 
     async def ring(person, times):

@@ -74,7 +74,7 @@ class Tour:
         self.announcement = f"announcements/{await announce(core, 'Hi @bob :wave: #news')}"
         await self.alice.do(f"{self.announcement}/dismiss")
         await self.alice.ok("PUT", f"{self.announcement}/reactions/wave")
-        [emoji] = await self.alice.get("custom_emojis")
+        emoji = (await self.alice.get("custom_emojis"))[0]
         await self.alice.call("GET", emoji["url"])
         terms = await self.alice.get("instance/terms_of_service")
         await self.alice.get(f"instance/terms_of_service/{terms['effective_date']}")
@@ -185,14 +185,15 @@ class Tour:
             await alice.get(path)
 
     async def _trends(self):
-        alice, crowd, link = self.alice, (self.bob, self.carol, self.dave), "https://news.example/"
-        await all_post(crowd, f"#cats in the news: {link}")
+        alice, crowd = self.alice, (self.bob, self.carol, self.dave)
+        link = f"https://news.example/{alice.id}"  # it and a tag are new even on a busy server
+        await all_post(crowd, f"#cats in the #news{alice.id}: {link}")
         await all_like(crowd, self.own)
         await rank(self.server)
         await alice.get("timelines/link", url=link)
         for kind in ("tags", "links", "statuses"):
             path = f"admin/trends/{kind}"
-            [trend] = await alice.get(path)
+            trend = (await alice.get(path))[0]
             for verb in ("reject", "approve"):
                 await alice.do(f"{path}/{trend['id']}/{verb}")
 

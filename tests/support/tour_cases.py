@@ -8,7 +8,7 @@ ADMIN = "chirrup/admin"
 
 async def visit_cases(server, admin):
     rude, witness = await server.people("rude witness")
-    [rule] = await admin.get("instance/rules")
+    rule = (await admin.get("instance/rules"))[0]
     status = await rude.post("Something rude")
     filed = await report(witness, rude, status, comment="Look", rule_ids=[rule["id"]])
     one = f"admin/reports/{filed['id']}"

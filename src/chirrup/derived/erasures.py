@@ -1,5 +1,7 @@
 """Finishes the deletion of accounts."""
 
+from weakref import WeakKeyDictionary
+
 from chirrup.actions.deletion import erase_rows, finish_erasure
 from chirrup.core import Core
 from chirrup.derived.registry import job
@@ -8,11 +10,17 @@ from chirrup.store import erasures
 
 # A request or a consumer that was under way at the deletion may still add a row.
 _STRAGGLERS = 2 * clock.MINUTE
+# These only wait for stragglers, so they are looked at once more, and not every second.
+_EMPTIED: WeakKeyDictionary[Core, set[int]] = WeakKeyDictionary()
 
 
 @job(every_seconds=1)
 async def erase_deleted_accounts(core: Core) -> None:
-    for account_id, deleted_at in await erasures.under_way(core.db):
+    under_way = dict(await erasures.under_way(core.db))
+    emptied = _EMPTIED[core] = _EMPTIED.get(core, set()) & under_way.keys()
+    for account_id, deleted_at in under_way.items():
         is_overdue = clock.now() > deleted_at + _STRAGGLERS
-        if not await erase_rows(core, account_id) and is_overdue:
-            await finish_erasure(core, account_id)
+        if (is_overdue or account_id not in emptied) and not await erase_rows(core, account_id):
+            emptied.add(account_id)
+            if is_overdue:
+                await finish_erasure(core, account_id)

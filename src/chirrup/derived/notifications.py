@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chirrup.backends.database import Transaction, Work
 from chirrup.core import Core
 from chirrup.derived.crowds import thin_out
+from chirrup.derived.expiry import drop_below
 from chirrup.derived.letters import write_letters
 from chirrup.derived.notices import News, news_in
 from chirrup.derived.registry import consumer, job
@@ -44,8 +45,7 @@ async def notify(core: Core, entries: Sequence[Entry]) -> Work[None] | None:
 
 @job(every_seconds=3600)
 async def forget_undone(core: Core) -> None:
-    below = first_id_at(clock.now()) - DAY_OF_IDS
-    await core.write(0, lambda tx: store.forget_undone_below(tx, below))
+    await drop_below(core, store.forget_undone_below, first_id_at(clock.now()) - DAY_OF_IDS)
 
 
 async def _first_time(core: Core, news: News) -> list[Notice]:

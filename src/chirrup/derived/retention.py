@@ -5,8 +5,9 @@ import logging
 from functools import partial
 
 from chirrup.actions.oauth import note_revoked
-from chirrup.backends.database import Transaction, Work
+from chirrup.backends.database import Transaction
 from chirrup.core import Core
+from chirrup.derived.expiry import ROWS, drop_below
 from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
@@ -20,7 +21,6 @@ APP_TOKENS_KEPT = 10_000  # every device may share one app, and holds such a tok
 FAILURE_SPAN = 30 * clock.DAY
 
 _HOUR_SECONDS = 3600
-_ROWS = 1000
 _ACCOUNTS = 50
 _PAUSE_SECONDS = 0.02  # so that no request waits behind the walk
 
@@ -33,17 +33,14 @@ async def drop_old_notifications(core: Core) -> None:
     ids = [0]
     while ids := await upkeep.account_ids_after(core.db, ids[-1], _ACCOUNTS):
         for id, surplus in await upkeep.notifications_past(core.db, ids, old, NOTIFICATIONS_KEPT):
-            below = min(old, surplus + 1)
-            work = partial(upkeep.delete_notifications, account_id=id, below=below, limit=_ROWS)
-            await _until_done(core, work)
+            await drop_below(core, partial(upkeep.delete_notifications, id), min(old, surplus + 1))
         if len(ids) == _ACCOUNTS:
             await asyncio.sleep(_PAUSE_SECONDS)
 
 
 @job(every_seconds=_HOUR_SECONDS)
 async def drop_unused_apps(core: Core) -> None:
-    below = first_id_at(clock.now() - UNUSED_APP_SPAN)
-    await _until_done(core, lambda tx: upkeep.delete_unused_apps(tx, below, _ROWS))
+    await drop_below(core, upkeep.delete_unused_apps, first_id_at(clock.now() - UNUSED_APP_SPAN))
 
 
 @job(every_seconds=_HOUR_SECONDS)
@@ -53,7 +50,7 @@ async def drop_surplus_app_tokens(core: Core) -> None:
             await oauth.delete_token(tx, digest)
             note_revoked(tx, digest)
 
-    while digests := await upkeep.surplus_app_tokens(core.db, APP_TOKENS_KEPT, _ROWS):
+    while digests := await upkeep.surplus_app_tokens(core.db, APP_TOKENS_KEPT, ROWS):
         await core.write(0, work)
 
 
@@ -62,8 +59,3 @@ async def drop_old_failures(core: Core) -> None:
     below = first_id_at(clock.now() - FAILURE_SPAN)
     if count := await core.write(0, lambda tx: upkeep.delete_failures(tx, below)):
         log.warning("Gave up on %d old events that were set aside. Run `chirrup verify`.", count)
-
-
-async def _until_done(core: Core, delete_some: Work[int]) -> None:
-    while await core.write(0, delete_some) == _ROWS:
-        pass

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from chirrup.actions.moderation.automatic import flag_post, flag_profile
 from chirrup.backends.database import Transaction, Work
 from chirrup.core import Core
+from chirrup.derived.expiry import DeleteSome, drop_below
 from chirrup.derived.registry import consumer, job
 from chirrup.model import clock
 from chirrup.model.cases import Finding
@@ -149,8 +150,12 @@ async def _flag_floods(tx: Transaction, sightings: list[Sighting]) -> None:
 async def forget_spam_signals(core: Core) -> None:
     now = clock.now()
 
-    async def work(tx: Transaction) -> None:
-        await tx.lock(_FLOOD_LOCK)
-        await store.forget(tx, first_id_at(now) - _FLOOD_SPAN, now - clock.DAY)
+    def in_turn(forget: DeleteSome) -> DeleteSome:
+        async def locked(tx: Transaction, below: int, limit: int) -> int:
+            await tx.lock(_FLOOD_LOCK)
+            return await forget(tx, below, limit)
 
-    await core.write(0, work)
+        return locked
+
+    await drop_below(core, in_turn(store.forget_sightings), first_id_at(now) - _FLOOD_SPAN)
+    await drop_below(core, in_turn(store.forget_tallies), now - clock.DAY)

@@ -2,8 +2,8 @@
 
 from chirrup.actions.oauth import CODE_LIFETIME
 from chirrup.actions.posts import IDEMPOTENCY_SPAN
-from chirrup.backends.database import Transaction
 from chirrup.core import Core
+from chirrup.derived.expiry import drop_below
 from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
@@ -12,8 +12,6 @@ from chirrup.store import oauth, posts
 
 @job(every_seconds=600)
 async def drop_expired_keys(core: Core) -> None:
-    async def work(tx: Transaction) -> None:
-        await oauth.delete_grants_below(tx, first_id_at(clock.now() - CODE_LIFETIME))
-        await posts.delete_keys_below(tx, first_id_at(clock.now() - IDEMPOTENCY_SPAN))
-
-    await core.write(0, work)
+    now = clock.now()
+    await core.write(0, lambda tx: oauth.delete_grants_below(tx, first_id_at(now - CODE_LIFETIME)))
+    await drop_below(core, posts.delete_keys_below, first_id_at(now - IDEMPOTENCY_SPAN))

@@ -12,6 +12,7 @@ from chirrup.model.counters import Counter
 from chirrup.model.notifications import DAY_OF_IDS, ID_SCALE
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
+from chirrup.store.table import delete_oldest
 
 MOST_FOLLOWS_COUNTED = 10_000  # in one day's group
 
@@ -143,8 +144,8 @@ async def note_undone(tx: Transaction, rows: Iterable[Row]) -> None:
     )
 
 
-async def forget_undone_below(tx: Transaction, event_id: int) -> None:
-    await tx.execute("DELETE FROM undone WHERE event_id < $1", event_id)
+async def forget_undone_below(tx: Transaction, event_id: int, limit: int) -> int:
+    return await delete_oldest(tx, "undone", "event_id", event_id, limit)
 
 
 async def counts_above(

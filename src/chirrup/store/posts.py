@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model.paging import Span
 from chirrup.model.posts import Post, Visibility
-from chirrup.store.table import Table, bounds, in_span
+from chirrup.store.table import Table, bounds, delete_oldest, in_span
 
 POSTS = Table(
     "posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card", "ruling")
@@ -81,5 +81,5 @@ async def result_of_key(db: Reader, account_id: int, digest: str, expired_below:
     return next(iter(found), None)
 
 
-async def delete_keys_below(tx: Transaction, result_id: int) -> None:
-    await tx.execute("DELETE FROM idempotency_keys WHERE result_id < $1", result_id)
+async def delete_keys_below(tx: Transaction, result_id: int, limit: int) -> int:
+    return await delete_oldest(tx, "idempotency_keys", "result_id", result_id, limit)

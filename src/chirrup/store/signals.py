@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.posts import Post, Visibility
 from chirrup.store.posts import POSTS
+from chirrup.store.table import delete_oldest
 
 
 async def open_texts(db: Reader, ids: Sequence[int]) -> list[tuple[int, str]]:
@@ -70,6 +71,9 @@ async def tally(
     return int(total)
 
 
-async def forget(tx: Transaction, posts_below: int, tallies_before: int) -> None:
-    await tx.execute("DELETE FROM flood_sightings WHERE post_id < $1", posts_below)
-    await tx.execute("DELETE FROM signal_tallies WHERE since < $1", tallies_before)
+async def forget_sightings(tx: Transaction, below: int, limit: int) -> int:
+    return await delete_oldest(tx, "flood_sightings", "post_id", below, limit)
+
+
+async def forget_tallies(tx: Transaction, before: int, limit: int) -> int:
+    return await delete_oldest(tx, "signal_tallies", "since", before, limit)

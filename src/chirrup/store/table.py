@@ -90,3 +90,14 @@ async def page_of_kind(
     """The id and one more column of an owner's rows, in a table with a `kind`."""
     sql = f"SELECT id, {column} FROM {table} WHERE {owner} = $4 AND kind = $5"
     return await db.fetch(f"{sql} AND {in_span('id', span)}", *bounds(span), owner_id, kind)
+
+
+async def delete_oldest(tx: Transaction, table: str, column: str, below: int, limit: int) -> int:
+    """By an indexed column. Rows that tie with the last one go too."""
+    return await tx.execute(
+        f"""DELETE FROM {table} WHERE {column} <= (SELECT MAX({column}) FROM (
+            SELECT {column} FROM {table} WHERE {column} < $1 ORDER BY {column} LIMIT $2
+        ) AS oldest)""",
+        below,
+        limit,
+    )

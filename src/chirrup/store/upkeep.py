@@ -25,7 +25,7 @@ async def notifications_past(
     return [(account_id, id) for account_id, id in rows if id]
 
 
-async def delete_notifications(tx: Transaction, account_id: int, below: int, limit: int) -> int:
+async def delete_notifications(account_id: int, tx: Transaction, below: int, limit: int) -> int:
     return await tx.execute(
         """DELETE FROM notifications WHERE account_id = $1 AND id IN (
             SELECT id FROM notifications WHERE account_id = $1 AND id < $2 ORDER BY id LIMIT $3)""",
