@@ -124,6 +124,13 @@ async def test_warnings_polls_boosts_and_attachments(server):
     assert await differences(server) == []
 
 
+async def test_a_post_for_its_old_server_alone_is_not_public(server):
+    ada = await server.person("ada")
+    toots = toot(1, "all", localOnly=False), toot(2, "us", localOnly=True)
+    await bring(ada, mastodon_files(*toots, toot(3, "you", "direct", localOnly=True)))
+    assert [post["visibility"] for post in await posts_of(ada)] == ["public", "private", "direct"]
+
+
 async def described(person):
     posts, found = await posts_of(person), []
     places = {post["id"]: place for place, post in enumerate(posts)}

@@ -126,32 +126,58 @@ def change(action, year):
     return {"protectedHistory": {"protectedAt": f"{year}-01-01T00:00:00.000Z", "action": action}}
 
 
+PROTECTED = {"protected_history": [change("Protect", 2021), change("Unprotect", 2020)]}
+OPENED = {"protected_history": [change("Protect", 2020), change("Unprotect", 2021)]}
+CIRCLE = {"twitter_circle": [{"twitterCircle": {"id": "5"}}]}
+MARKED = {"twitter_circle_tweet": [tweet(2, "two", year=2023)]}
+
+
 @pytest.mark.parametrize(
-    ("others", "choices", "expected"),
+    ("others", "choices", "expected", "said"),
     [
-        (
-            {"protected_history": [change("Protect", 2021), change("Unprotect", 2020)]},
-            {},
-            "private private",
-        ),
-        (
-            {"protected_history": [change("Protect", 2020), change("Unprotect", 2021)]},
-            {},
-            "public public",
-        ),
-        ({"protected_history": [{"something": "new"}]}, {}, "private private"),
-        ({}, {"visibility": "private"}, "private private"),
-        ({"twitter_circle_tweet": [tweet(2, "two", year=2023)]}, {}, "public direct"),
-        ({"twitter_circle_member": [{"member": "5"}]}, {}, "public direct"),
-        ({}, {"used_circle": True}, "public direct"),
+        ({"protected_history": [], "twitter_circle": []}, {}, "public public", ""),
+        (PROTECTED, {}, "private private", "was protected, so"),
+        (PROTECTED, {"protected": False}, "private private", "was protected, so"),
+        (OPENED, {}, "private public", "protected at times until 2021-01-01"),
+        (OPENED, {"protected": False}, "public public", ""),
+        ({"protected_history": [{"something": "new"}]}, {}, "private private", "was protected"),
+        ({}, {"protected": True}, "private private", "was protected"),
+        ({}, {"visibility": "private"}, "private private", "You now approve"),
+        (CIRCLE | MARKED, {"used_circle": False}, "public direct", "Only you can see 1 post"),
+        (CIRCLE, {}, "public direct", "Twitter Circle"),
+        (CIRCLE, {"used_circle": False}, "public public", ""),
+        (CIRCLE | PROTECTED, {}, "private direct", "Twitter Circle"),
+        ({"twitter_circle_member": [{"member": "5"}]}, {}, "public direct", "Twitter Circle"),
+        ({}, {"used_circle": True}, "public direct", "Twitter Circle"),
     ],
 )
-async def test_what_was_not_public_stays_so(server, others, choices, expected):
+async def test_what_was_not_public_stays_so(server, others, choices, expected, said):
     ada, bo = await server.people("ada bo")
-    await bring(ada, x_files(tweet(1, "one"), tweet(2, "two", year=2023), **others), **choices)
+    files = x_files(tweet(1, "one"), tweet(2, "two", year=2023), **others)
+    notes = " ".join((await bring(ada, files, **choices)).notes)
+    assert said in notes if said else not notes
     assert [post["visibility"] for post in await posts_of(ada)] == expected.split()
     await bo.follow(ada)  # which a protected account must now approve
     assert len(await posts_of(ada, bo)) == expected.count("public")
+
+
+async def test_a_circles_pictures_are_a_sign_of_it(server):
+    ada = await server.person("ada")
+    pictures = {"data/twitter_circle_tweet_media/9-a.jpg": b""}
+    await bring(ada, x_files(tweet(1, "one"), tweet(2, "two", year=2023)) | pictures)
+    assert [post["visibility"] for post in await posts_of(ada)] == ["public", "direct"]
+
+
+@pytest.mark.parametrize(("liked", "public"), [(99, 101), (100, 2)])
+async def test_likes_with_never_a_retweet_are_a_sign_of_protection(server, liked, public):
+    ada, bo = await server.people("ada bo")
+    counted = [
+        tweet(n, "hi", favorite_count="3", retweet_count=str(int(n == 2)))
+        for n in range(1, liked + 3)
+    ]
+    summary = await bring(ada, x_files(*counted))
+    assert len(await posts_of(ada, bo)) == public
+    assert ("never retweeted" in " ".join(summary.notes)) == (liked == 100)
 
 
 async def test_long_and_edited_posts_arrive_whole_and_once(server):

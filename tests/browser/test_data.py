@@ -11,6 +11,9 @@ from tests.support.site import PHONE
 def choose(page, label, content):
     file = {"name": "upload.zip", "mimeType": "application/zip", "buffer": content}
     page.locator("form", has_text=label).locator("[type=file]").set_input_files(file)
+    for answer in page.locator("form", has_text=label).get_by_label("I am not sure").all():
+        assert answer.evaluate("radio => radio.validity.valueMissing || radio.checked")
+        answer.check()
 
 
 def test_an_archive_comes_in_and_goes_out(site):

@@ -32,7 +32,8 @@ class ArchiveUpload(Params, frozen=True, kw_only=True):
     file: File
     visibility: VisibilityName = "public"
     hide_followers_only: bool = False
-    used_circle: bool = False
+    used_circle: bool | None = None
+    protected: bool | None = None
 
 
 class CsvUpload(Params, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ async def take_import(core: Core, account_id: int, kind: Kind, read_body: ReadBo
         else:
             params = await read_body(ArchiveUpload, spool)
             transfer.choices = Choices(
-                params.visibility, params.hide_followers_only, params.used_circle
+                params.visibility, params.hide_followers_only, params.used_circle, params.protected
             )
         await transfers.enqueue(core, transfer, params.file.path)
     return transfer

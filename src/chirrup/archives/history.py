@@ -51,7 +51,11 @@ class History:
                 found.extend((self._shelf.put(post), key_of(post.reply_to)))
                 found.extend((key_of(post.quote_of or post.boost_of), post.visibility))
         self._aliases = {key_of(alias): key_of(name) for alias, name in source.aliases.items()}
-        self._index(np.frombuffer(found, np.int64).reshape(-1, 7), summary)
+        columns = np.frombuffer(found, np.int64).reshape(-1, 7)
+        moments, visibilities = columns[:, 2], columns[:, 6]
+        for start, end, widest in source.stretches:
+            visibilities[(start <= moments) & (moments < end) & (visibilities < widest)] = widest
+        self._index(columns, summary)
 
     def _index(self, columns: Ints, summary: Summary) -> None:
         columns = columns[np.lexsort((columns[:, 1], columns[:, 0]))]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from chirrup.archives.containers import Members
 from chirrup.archives.json_lists import items_in, shaped, value_in
 from chirrup.archives.mastodon_shapes import PUBLIC, Activity, Actor, Document, Note, Typed
-from chirrup.archives.records import OldFile, OldPost, OldProfile, storable
+from chirrup.archives.records import OldFile, OldPost, OldProfile, Stretch, storable
 from chirrup.archives.texts import host_of, shortened, text_of
 from chirrup.model import clock
 from chirrup.model.dates import parse_date
@@ -41,6 +41,7 @@ class MastodonArchive:
         self._actor = actor = actor or Actor()
         self.domain = host_of(storable(actor.id))
         self.aliases: dict[str, str] = {}
+        self.stretches: list[Stretch] = []
         self.profile = OldProfile(
             storable(actor.name or ""),
             storable(text_of(actor.summary or "")),
@@ -95,10 +96,11 @@ class MastodonArchive:
         moment = parse_date(note.published or activity.published or "")
         is_addressed = note.to is not None or note.cc is not None
         quoted = note.quote if isinstance(note.quote, str) else note.quote_uri or ""
+        visibility = self._visibility(note if is_addressed else activity)
         return OldPost(
             note.id,
             moment,
-            self._visibility(note if is_addressed else activity),
+            max(visibility, Visibility.PRIVATE) if note.local_only else visibility,
             storable(_text(note, is_quote=bool(quoted))),
             note.in_reply_to or "",
             [

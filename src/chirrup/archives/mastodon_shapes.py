@@ -56,6 +56,7 @@ class Note(Shape, frozen=True):
     url: Any = None
     to: list[str] | str | None = None
     cc: list[str] | str | None = None
+    local_only: bool | None = None  # Hometown's: addressed to all, but for its server's members
     sensitive: bool | None = None
     content: str | None = None
     content_map: dict[str, str] | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -54,10 +54,19 @@ class OldProfile(msgspec.Struct):
     indexable: bool = True
 
 
+class Stretch(NamedTuple):
+    """No post from `start` until before `end` has a wider visibility."""
+
+    start: int
+    end: int
+    visibility: Visibility
+
+
 class Source(Protocol):
     domain: str  # where its handles belong
     profile: OldProfile
     aliases: dict[str, str]  # other names by which its posts are referred to, once all are read
+    stretches: list[Stretch]  # also known only then
 
     def posts(self) -> Iterator[OldPost]: ...
 

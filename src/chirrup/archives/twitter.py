@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from chirrup.archives.containers import Members
 from chirrup.archives.json_lists import items_in, shaped
-from chirrup.archives.records import OldFile, OldPost, OldProfile, storable
+from chirrup.archives.records import OldFile, OldPost, OldProfile, Stretch, storable
 from chirrup.archives.shelf import Shelf
+from chirrup.archives.twitter_privacy import Privacy
 from chirrup.archives.twitter_shapes import Account, Link, Note, Profile, Protection, Tweet
 from chirrup.model import clock
 from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid, TooLarge
 from chirrup.model.ids import MAX_ID
 from chirrup.model.posts import Visibility
-from chirrup.model.transfers import MAX_ENTRIES, MAX_JSON_BYTES, Choices, Progress, Summary, amount
+from chirrup.model.transfers import MAX_ENTRIES, MAX_JSON_BYTES, Choices, Progress, Summary
 
 T = TypeVar("T")
 
@@ -27,13 +30,18 @@ _ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 _SHORT_LINK = re.compile(r"https?://t\.co/[A-Za-z0-9]+")
 _NOT_LETTERS = re.compile(r"https?://\S*|\W+")
 _LEADING_HANDLES = re.compile(r"(?:@\w+\s+)*")
-_CIRCLE_DAYS = range(parse_date("2022-05-01"), parse_date("2023-11-15"))
 _NO_LANGUAGE = ("und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
 _RENAMED_LANGUAGES = {"in": "id", "iw": "he"}
 _NOTE_SECONDS = 10  # between a long post's two halves, which share no id
 _COMPARED = 40
 _MOST_ENTRIES = 5 * MAX_ENTRIES  # in all its files, likes included
 _MOST_NOTES_AT_ONCE = 20
+_KINDS = {
+    "twitter-circle-tweet": Visibility.DIRECT,
+    "community-tweet": Visibility.UNLISTED,
+    "tweets": Visibility.PUBLIC,
+    "tweet": Visibility.PUBLIC,
+}
 _NOT_IMPORTED = {
     "deleted-tweet": ("posts", "that you had deleted"),
     "deleted-tweets": ("posts", "that you had deleted"),
@@ -59,38 +67,34 @@ class TwitterArchive:
         self._bytes_read = self._entries_read = 0
         self._notes: dict[int, list[int]] = defaultdict(list)  # places on the shelf, by period
         self.aliases: dict[str, str] = {}
+        self.stretches: list[Stretch] = []
         self.profile = self._read_profile()
-        # Newer archives put Circle posts among the others, with nothing to tell them by.
-        self._hides_circle_days = choices.used_circle or (
-            self._has("twitter-circle-member") and not self._has("twitter-circle-tweet")
-        )
+        changes = [
+            _unwrapped(item, "protectedHistory", Protection)
+            for item in self._items("protected-history")
+        ]
+        if self.profile.locked:
+            choices = replace(choices, protected=True)
+        self._privacy = Privacy(choices, changes, has_circle=self._has_unmarked_circle())
 
     def posts(self) -> Iterator[OldPost]:
-        usual = Visibility.PRIVATE if self.profile.locked else Visibility.PUBLIC
-        kinds = {
-            "twitter-circle-tweet": Visibility.DIRECT,
-            "community-tweet": max(usual, Visibility.UNLISTED),
-            "tweets": usual,
-            "tweet": usual,
-        }
-        names = [name for kind in (*kinds, "note-tweet") for name in self._files[kind]]
+        names = [name for kind in (*_KINDS, "note-tweet") for name in self._files[kind]]
         self._progress.begin("Reading", sum(self._members[name].size for name in names))
         self._shelve_notes()
-        in_circle_days = 0
-        for kind, visibility in kinds.items():
+        for kind, visibility in _KINDS.items():
             for item in self._items(kind, self._progress):
                 if post := self._post(item, visibility):
-                    if post.moment in _CIRCLE_DAYS and visibility != Visibility.DIRECT:
-                        in_circle_days += 1
-                        if self._hides_circle_days:
-                            post.visibility = Visibility.DIRECT
                     yield post
-        self._sum_up(in_circle_days)
+        for stretch, reason in self._privacy.stretches():
+            self.stretches.append(stretch)
+            self._summary.notes.append(reason)
+            self.profile.locked |= stretch.visibility == Visibility.PRIVATE
+        self._sum_up()
 
     def marked(self, kind: str) -> Iterator[str]:
         return iter(())
 
-    def _sum_up(self, in_circle_days: int) -> None:
+    def _sum_up(self) -> None:
         summary = self._summary
         for kind, (what, reason) in _NOT_IMPORTED.items():
             summary.skip(what, reason, count=sum(1 for _ in self._items(kind)))
@@ -98,11 +102,6 @@ class TwitterArchive:
         summary.skip("long texts", "whose post is not in the archive", count=unmatched)
         if self._files["direct-messages"]:
             summary.notes.append("X's direct messages are not posts, and are not imported.")
-        if in_circle_days and self._hides_circle_days:
-            summary.notes.append(
-                f"Only you can see the {amount(in_circle_days, 'posts')} from the time of Twitter "
-                "Circle, as the archive does not say which were for your Circle."
-            )
 
     def _post(self, item: Any, visibility: Visibility) -> OldPost | None:
         tweet = _unwrapped(item, "tweet", Tweet)
@@ -119,6 +118,7 @@ class TwitterArchive:
         except Invalid:
             self._summary.skip("posts", "with an unclear date", f"{id}: {tweet.created_at}")
             return None
+        self._privacy.see(tweet, moment)
         if "&" in text:
             for escape, character in _ESCAPES:
                 text = text.replace(escape, character)
@@ -198,23 +198,16 @@ class TwitterArchive:
             [(name, storable(value)) for name, value in fields if value],
             _named_like(pictures, [profile.avatar_media_url]),
             _named_like(pictures, [profile.header_media_url]),
-            locked=account.protected or self._is_protected(),
+            locked=account.protected,
         )
 
-    def _is_protected(self) -> bool:
-        """By its last change. A history that cannot be read counts as protected."""
-        changes = []
-        for item in self._items("protected-history"):
-            change = _unwrapped(item, "protectedHistory", Protection)
-            if change is None:
-                return True
-            try:
-                changes.append(
-                    (parse_date(change.protected_at), change.action.lower() != "unprotect")
-                )
-            except Invalid:
-                return True
-        return bool(changes) and max(changes)[1]
+    def _has_unmarked_circle(self) -> bool:
+        """Newer archives put Circle posts among the others, with nothing to tell them by."""
+        return not self._has("twitter-circle-tweet") and (
+            self._has("twitter-circle")
+            or self._has("twitter-circle-member")
+            or any("twitter_circle_tweet_media/" in name for name in self._members)
+        )
 
     def _items(self, kind: str, progress: Progress | None = None) -> Iterator[Any]:
         for name in self._files[kind]:

@@ -23,7 +23,7 @@ def archive(
     ],
     visibility: Annotated[
         Widest,
-        typer.Option(help="The widest that any post gets. Use private if X had you protected."),
+        typer.Option(help="The widest that any post gets."),
     ] = Widest.public,
     hide_followers_only: Annotated[
         bool,
@@ -31,12 +31,20 @@ def archive(
             "--hide-followers-only", help="Show followers-only posts to their author alone."
         ),
     ] = False,
-    used_circle: Annotated[
-        bool,
+    protected: Annotated[
+        bool | None,
         typer.Option(
-            "--used-circle", help="Show X posts from the time of Circle to their author alone."
+            "--protected/--not-protected",
+            help="Whether the X account was protected. Unsaid, any sign in the archive counts.",
         ),
-    ] = False,
+    ] = None,
+    used_circle: Annotated[
+        bool | None,
+        typer.Option(
+            "--used-circle/--no-circle",
+            help="Whether it posted to a Circle. Unsaid, any sign in the archive counts.",
+        ),
+    ] = None,
     data: Data = None,
 ) -> None:
     """Import an X or Mastodon archive into an account.
@@ -46,7 +54,7 @@ def archive(
     from chirrup.cli import archives
     from chirrup.model.transfers import Choices
 
-    choices = Choices(cast("Any", visibility.value), hide_followers_only, used_circle)
+    choices = Choices(cast("Any", visibility.value), hide_followers_only, used_circle, protected)
     archives.import_archive(data, name, file, choices)
 
 
