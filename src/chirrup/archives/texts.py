@@ -8,8 +8,11 @@ from chirrup.model.text import Entity, Kind, count_characters
 
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*+)([^<>]*+)>")
 _HREF = re.compile(r"""\bhref\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.IGNORECASE)
-_HOST = re.compile(r"https?://([^/?#@\s]+)", re.IGNORECASE)
+# No longer than a real one, as it is added to every handle.
+_HOST = re.compile(r"https?://([^/?#@\s]{1,260})(?![^/?#@\s])", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
+# Eight digits are already past Unicode's end, and `unescape` fails on thousands.
+_LONG_REFERENCE = re.compile(r"&#(?=[0-9]{9})0*([0-9]{1,8})[0-9]*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _BLOCKS = frozenset(["p", "div", "blockquote", "pre", "ul", "ol", *(f"h{n}" for n in range(1, 7))])
 _WORD_JOINER = "\u2060"
@@ -21,6 +24,7 @@ def host_of(url: str) -> str:
 
 def text_of(html: str) -> str:
     """Links get their whole address back, and mentions their server."""
+    html = _LONG_REFERENCE.sub(r"&#\1", html)
     parts: list[str] = []
     position, link_start, href = 0, 0, ""
     for tag in _TAG.finditer(html):

@@ -24,23 +24,32 @@ _MONTHS = {
     for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
 }
 _DEFAULTS = datetime(1904, 1, 1), datetime(1908, 3, 3)
+_LONGEST = 200
+_WRITABLE = range(clock.from_datetime(datetime.min), clock.from_datetime(datetime.max) + 1)
 
 
 def parse_date(cell: str, day_first: bool | None = None) -> int:
     """Unix milliseconds. A time without a zone is UTC. `day_first` settles 01/02/2024."""
-    text = cell.strip()
+    if len(text := cell.strip()) > _LONGEST:  # dateutil is slow, and its answers are kept
+        raise Invalid(f"{text[:60]!r}… is too long for a date. Write it like {_EXAMPLE}")
+    if (moment := _parse(text, day_first)) not in _WRITABLE:
+        raise Invalid(f"{text!r} is outside the years 1 to 9999, in UTC")
+    return moment
+
+
+def _parse(text: str, day_first: bool | None) -> int:
     if number := _NUMBER.fullmatch(text):
         whole, fraction = number.groups("0")
         if scale := _MILLISECONDS_BY_DIGITS.get(len(whole)):
             return round(float(f"{whole}.{fraction}") * scale)
         if len(whole) == 5:
             raise Invalid(
-                f"{cell!r} may be a spreadsheet's day number, which counts from 1900 or from 1904. "
+                f"{text!r} may be a spreadsheet's day number, which counts from 1900 or from 1904. "
                 f"Format the column as a date, such as {_EXAMPLE}"
             )
         if len(whole) not in (8, 14):  # 20240201, with or without a time
             raise Invalid(
-                f"{cell!r} is not clearly a date. Write Unix seconds or milliseconds, or {_EXAMPLE}"
+                f"{text!r} is not clearly a date. Write Unix seconds or milliseconds, or {_EXAMPLE}"
             )
     else:
         try:
@@ -49,8 +58,8 @@ def parse_date(cell: str, day_first: bool | None = None) -> int:
             pass
     try:
         return _parse_loosely(" ".join(text.split()), day_first)
-    except (ValueError, OverflowError):
-        raise Invalid(f"{cell[:60]!r} is not a whole date. Write it like {_EXAMPLE}") from None
+    except (ValueError, ArithmeticError):
+        raise Invalid(f"{text[:60]!r} is not a whole date. Write it like {_EXAMPLE}") from None
 
 
 def order_of(cells: Iterable[str]) -> bool | None:

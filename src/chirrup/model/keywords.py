@@ -1,13 +1,13 @@
 """Finds which of many keywords a post holds. A keyword is text, never a pattern."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
 
+from chirrup.model.normal_forms import compatible
 from chirrup.model.posts import Post
 
 Term = tuple[str, bool]  # a folded keyword, and whether only the whole word counts
@@ -27,7 +27,7 @@ def fold(text: str) -> str:
     """Case, width, spacing and an emoji's style make no difference. Accents do."""
     if not text.isascii():
         text = text.replace("\ufe0e", "").replace("\ufe0f", "").replace("’", "'")
-        text = unicodedata.normalize("NFKC", text)
+        text = compatible(text)
     return " ".join(text.casefold().split())
 
 

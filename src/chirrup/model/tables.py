@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from chirrup.model.errors import Invalid
+from chirrup.model.normal_forms import compatible
 
 _GZIP = b"\x1f\x8b"
 _DELIMITERS = "\t,;|"
@@ -183,7 +183,7 @@ def clean_id(cell: str) -> str:
     id = clean_text(cell)
     if id.isascii() and id.isalnum():
         return id
-    plain = unicodedata.normalize("NFKC", id)
+    plain = compatible(id)
     if _GROUPED.fullmatch(plain):
         return re.sub(r"\D", "", plain)
     if whole := _WHOLE.fullmatch(plain):

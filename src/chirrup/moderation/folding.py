@@ -11,6 +11,7 @@ from contextlib import suppress
 import regex
 
 from chirrup.model.keywords import fold
+from chirrup.model.normal_forms import compatible
 
 _UNSEEN = (
     r"\p{Default_Ignorable_Code_Point}"
@@ -83,9 +84,9 @@ def readings(text: str) -> list[str]:
     if text.isascii() and text.isprintable():
         return [fold(text)]
     text = _DRESSING.sub(lambda found: _REPLACED.get(found[0], ""), text)
-    if _PILE.search(text):  # normalizing a pile of marks would also take quadratic time
+    if _PILE.search(text):
         text = _PILED_MARKS.sub("", text)
-    text = unicodedata.normalize("NFKC", text).replace("İ", "I")
+    text = compatible(text).replace("İ", "I")
     if not _HAS_FOREIGN(text):
         return [fold(text)]
     return list(dict.fromkeys(map(fold, [text, *_unmasked(text)])))

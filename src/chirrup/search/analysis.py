@@ -4,13 +4,13 @@ Scripts that are written without spaces, and Korean, whose endings are joined to
 into single characters. A word in them is then a phrase, and is found wherever it stands.
 """
 
-import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from chirrup.model.names import LONGEST_WORD, folded
+from chirrup.model.normal_forms import compatible
 from chirrup.search.languages import Grammar, grammar_of
 
 _MOST_REMEMBERED = 25_000  # pieces of text, in all languages together
@@ -25,7 +25,7 @@ _TOKENS = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 ).findall
 _CHARACTERS = regex.compile(r".\p{M}*").findall
-# What cannot be seen, and heaps of marks, which would take quadratic time to normalize.
+# What cannot be seen, and heaps of marks.
 _IGNORED = regex.compile(r"[\p{Cf}\p{Variation_Selector}\u20e3\u0640]|[\p{M}\uff9e\uff9f]{9,}")
 _SEPARATORS = regex.compile("[™℠®©ʼ]")  # normalizing would join some of these to a word
 _ASCII_FOLD = bytes(
@@ -117,7 +117,7 @@ def _tokens_in(piece: str) -> list[Token]:
         return [Token(piece[:LONGEST_WORD], piece[:LONGEST_WORD])]
     plain = _SEPARATORS.sub(" ", _IGNORED.sub("", piece))
     tokens = []
-    for word, run, emoji in _TOKENS(unicodedata.normalize("NFKC", plain).casefold()):
+    for word, run, emoji in _TOKENS(compatible(plain).casefold()):
         if word := word[:LONGEST_WORD]:
             tokens.append(Token(word if word.isascii() else folded(word), word))
         elif run:

@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import regex
 
+from chirrup.model.normal_forms import compatible
 from chirrup.moderation.classifiers.identities import about_anyone
 from chirrup.moderation.classifiers.ngrams import Floats, weighted
 from chirrup.moderation.classifiers.regression import chance, odds_of
@@ -82,7 +82,7 @@ def _untrained_odds(network: Reader, text: str) -> float:
 
 def pieces(text: str) -> list[str]:
     """Who is mentioned says nothing of what is said, and costs the network a fifth of its time."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    text = _INVISIBLE.sub("", compatible(text))
     text = " ".join(_MENTIONS.sub("@user", text).split())[: PIECE * MOST_PIECES]
     return [text] if 0 < len(text) <= PIECE else textwrap.wrap(text, PIECE)
 
