@@ -18,6 +18,7 @@ def values(kind, text):
         "# Our list\n- scam\n2. free money\n• #ad",
         "scam, free money, #ad",
         "```\nword,\nword,why\nscam,a\nfree money,b\n#ad,c\n```",
+        "Values,\nword,why\nscam,a\nfree money,b\n#ad,c",
         '"scam",\n"free money",\n"#ad"',
         "Words\nscam;;\nfree money;;\n#ad;;",
         'Banned, 2026\n\nid;Keyword;why\n1;scam;\n2;"free money";"a; b"\n;;\n3;#ad;c',

@@ -55,7 +55,9 @@ def _column(kind: RuleKind, lines: list[str]) -> list[Numbered] | None:
             return None
         if len(names) == 1:
             return list(_listed(kind, [""] * number + lines[number:]))
-        return list(_rows(lines[number:], number, delimiter, names, place))
+        rows = list(_rows(lines[number:], number, delimiter, names, place))
+        is_header_too = rows and rows[0][0] == number + 1 and _title(rows[0][1]) in _HEADERS[kind]
+        return rows[1:] if is_header_too else rows
     return None
 
 
@@ -71,9 +73,7 @@ def _rows(
                 f"Line {above + reader.line_num} has more cells than the header. "
                 f"Quote a cell that holds {delimiter!r}"
             )
-        value = row[place].strip() if place < len(row) else ""
-        is_header_too = reader.line_num == 1 and _title(value) == names[place]
-        if value and not is_header_too:
+        if value := row[place].strip() if place < len(row) else "":
             yield above + reader.line_num, value
 
 
