@@ -170,6 +170,8 @@ def load_settings(data: Path | None = None, default_url: str | None = None) -> S
         if field.name in given and field.name != "data"
     }
     settings = Settings(data=folder, **values)
+    _check_address("URL", settings.url)
+    _check_address("MEDIA_URL", settings.media_base)
     parse_proxies(settings.trusted_proxies)
     if settings.smtp_url:
         parse_relay(settings.smtp_url)
@@ -197,12 +199,23 @@ def _guess(name: str, *, as_variable: bool = False) -> str:
     return ""
 
 
+def _check_address(name: str, url: str) -> None:
+    """It goes into headers, which hold only ASCII."""
+    try:
+        parts = urlsplit(url)
+        if not (parts.hostname and url.isascii() and url.isprintable()):
+            raise ValueError("use a host in ASCII, and the xn-- form of an international domain")
+        _ = parts.port  # which checks it
+    except ValueError as error:
+        raise Invalid(f"{ENV_PREFIX}{name} cannot be {url!r}: {error}") from error
+
+
 def _read_file(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (ValueError, RecursionError) as error:
         raise Invalid(f"{path} is not valid TOML in UTF-8: {error}") from error
     values = {key.lower().removeprefix(ENV_PREFIX.lower()): value for key, value in table.items()}
     if unknown := values.keys() - set(Settings.__struct_fields__):
@@ -214,8 +227,8 @@ def _read_file(path: Path) -> dict[str, Any]:
 def _convert(field: msgspec.structs.FieldInfo, given: object) -> Any:
     kind: Any = msgspec.inspect.type_info(field.type)
     kind = getattr(kind, "type", kind)
-    value = given
-    remedy = ""
+    name, value, remedy = ENV_PREFIX + field.name.upper(), given, ""
+    _check_fits(name, given)
     if isinstance(kind, msgspec.inspect.BoolType):
         value = _SWITCH_WORDS.get(str(given).strip().lower(), given)
         remedy = "use on or off"
@@ -226,7 +239,13 @@ def _convert(field: msgspec.structs.FieldInfo, given: object) -> Any:
         value = str(given).strip().rstrip("/")
         remedy = "use a scheme and a host with no path, such as https://example.social"
     try:
-        return msgspec.convert(value, field.type, strict=False)
+        value = msgspec.convert(value, field.type, strict=False)
     except msgspec.ValidationError as error:
-        name = ENV_PREFIX + field.name.upper()
         raise Invalid(f"{name} cannot be {given!r}: {remedy or error}") from error
+    _check_fits(name, value)
+    return value
+
+
+def _check_fits(name: str, value: object) -> None:
+    if isinstance(value, int) and value.bit_length() > 63:
+        raise Invalid(f"{name} is too large a number")

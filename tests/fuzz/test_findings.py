@@ -1,0 +1,69 @@
+"""Inputs that once broke a parser, with what they should give."""
+
+import pytest
+
+from chirrup.archives.texts import host_of, text_of
+from chirrup.model.dates import parse_date
+from chirrup.model.errors import Invalid
+from chirrup.model.keywords import fold
+from chirrup.model.normal_forms import compatible
+from chirrup.model.settings import FILE_NAME, load_settings
+from chirrup.model.tables import clean_id
+from chirrup.moderation.classifiers.cascade import pieces
+from chirrup.moderation.folding import plain
+from chirrup.search.analysis import tokens_of
+
+
+def test_a_pile_of_marks_is_cut_before_it_is_sorted():
+    assert (
+        compatible("x" + "\u0301\u0316" * 500 + "Ａ") == "x" + "\u0316" * 15 + "\u0301" * 15 + "A"
+    )
+    pile = "x" + "\u0301\uff9e" * 500
+    assert fold(pile) == plain(pile) == pieces(pile)[0] == "x" + "\u3099" * 15 + "\u0301" * 15
+    assert clean_id(pile) == pile
+    assert len(tokens_of("x" + "\u0301\u0316\u200d" * 500)[0].spelling) == 31
+
+
+def test_a_character_reference_may_have_any_number_of_digits():
+    assert text_of(f"&#{'0' * 5000}98; &#{'9' * 5000}; &#{'0' * 5000};") == "b \ufffd \ufffd"
+
+
+def test_a_host_is_no_longer_than_a_real_one():
+    assert host_of(f"https://{'a' * 253}:65535/users/ada") == f"{'a' * 253}:65535"
+    assert host_of(f"https://{'a' * 5000}/users/ada") == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0001-01-01T00:00:00+01:00", "outside the years 1 to 9999"),
+        ("9999-12-31T23:59:59-01:00", "outside the years 1 to 9999"),
+        ("1 May 2024 1:" + "9" * 40, "not a whole date"),
+        ("2024 " + "1." * 5000, "too long for a date"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_impossible_dates_are_refused(text, cause):
+    with pytest.raises(Invalid, match=cause):
+        parse_date(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('url = "http://["', "CHIRRUP_URL cannot be"),
+        ('url = "http://a.example:port"', "CHIRRUP_URL cannot be .* Port"),
+        ('url = "https://例え.jp"', "the xn-- form"),
+        ('media_url = "https:///media"', "CHIRRUP_MEDIA_URL cannot be"),
+        ('media_url = "https://a.example/\\n"', "CHIRRUP_MEDIA_URL cannot be"),
+        (f'max_follows = "{2**63}"', "CHIRRUP_MAX_FOLLOWS is too large"),
+        ("title = 0x" + "9" * 5000, "CHIRRUP_TITLE is too large"),
+        ("title = " + "9" * 5000, "not valid TOML"),
+        ("title = " + "[" * 5000, "not valid TOML"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_settings_that_could_not_work_are_refused_at_the_start(tmp_path, line, cause):
+    (tmp_path / FILE_NAME).write_text(line)
+    with pytest.raises(Invalid, match=cause):
+        load_settings(tmp_path)
