@@ -47,6 +47,10 @@ class Feed(NamedTuple):
     cards: list[Markup]
     older: int | None  # the cursor of the next page
 
+    @property
+    def html(self) -> Markup:
+        return Markup("".join(self.cards))
+
 
 def older_than(page: Page[Any]) -> int | None:
     return None if page.is_last or not page.cursors else page.cursors[-1]

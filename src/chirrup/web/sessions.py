@@ -35,7 +35,7 @@ async def log_in(visit: Visit, proof: Proof) -> None:
 async def log_out(visit: Visit) -> None:
     await _revoke(visit)
     visit.clear_cookie(SESSION_COOKIE)
-    visit.response.set_header("clear-site-data", '"storage"')  # drafts
+    visit.response.set_header("clear-site-data", '"cache", "storage"')  # feeds and drafts
 
 
 async def _revoke(visit: Visit) -> None:

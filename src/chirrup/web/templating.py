@@ -1,7 +1,7 @@
 """The templates' environment. Everything that they print is escaped."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +16,14 @@ from chirrup.web.icons import SPRITE, icon
 
 Entity = dict[str, Any]  # as the API would answer it
 
-TEMPLATES = jinja2.Environment(
+
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own is a `ChainMap`, which is slow to copy, and it is copied for every page."""
+        return {**self.globals, **(d or {})}
+
+
+TEMPLATES = _Environment(
     loader=jinja2.PackageLoader("chirrup.web"),
     autoescape=True,
     auto_reload=False,

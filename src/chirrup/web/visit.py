@@ -41,6 +41,10 @@ class Visit(Call, gc=False):
         values |= {"visit": self, "settings": self.core.settings}
         self.send(TEMPLATES.get_template(template).render(values))
 
+    def allow_going_back(self) -> None:
+        """Lets the browser keep the page, so that Back returns to the same place in a long feed."""
+        self.response.set_header("cache-control", "private, no-cache")
+
     def send(self, html: str) -> None:
         self.response.data = html.encode()
 

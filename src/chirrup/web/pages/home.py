@@ -43,6 +43,7 @@ async def latest(visit: Visit, params: Older) -> None:
         elif feed.older:
             resume = f"/home?max_id={position + 1}"
     notices = await announcements_for(core, visit.viewer.id) if is_first else []
+    visit.allow_going_back()
     visit.render(
         "home.html",
         feed=feed,

@@ -39,6 +39,7 @@ async def profile(visit: Visit, params: ProfileView, name: str) -> None:
         pins = (await account_timeline(scene, account.id, Span(20), Choice(pinned=True))).items
         found.items = [post for post in found.items if post not in pins]
     is_other = visit.viewer.id not in (0, account.id)
+    visit.allow_going_back()
     visit.render(
         "profile.html",
         account=entity(account),

@@ -24,6 +24,7 @@ def _serve(name: FeedName, title: str) -> None:
         else:
             stretch = await feed.first_page(limit)
         cards = await cards_of(scene, stretch.posts, "home")
+        visit.allow_going_back()
         visit.render(
             "ranked.html",
             name=name,

@@ -51,4 +51,5 @@ async def _show(
     scene = visit.scene()
     feed = await feed_of(scene, await read_feed(scene, *timeline, params.span()), "public")
     trends = await trending(visit.core)
+    visit.allow_going_back()
     visit.render(template, feed=feed, is_first=not params.max_id, trending=trends, **values)
