@@ -54,8 +54,9 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         ("following", "bo,true,true,English", "not a list of languages"),
         ("blocks", "bo@a.example".encode("utf-16"), "UTF-8"),
         ("blocks", gzip.compress(b"a" * 3_000_000), "A line is longer"),
+        ("lists", b"bo@a.example,Friends", "name goes in the first column"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_doubtful_file_is_refused(table, content, cause):
     with pytest.raises(Invalid, match=cause):

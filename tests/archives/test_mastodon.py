@@ -131,6 +131,25 @@ async def test_a_post_for_its_old_server_alone_is_not_public(server):
     assert [post["visibility"] for post in await posts_of(ada)] == ["public", "private", "direct"]
 
 
+async def test_without_a_profile_old_followers_count_as_approved(server):
+    ada, bo = await server.people("ada bo")
+    await bring(ada, {"outbox.json": mastodon_files(toot(1, "ours", "private"))["outbox.json"]})
+    await bo.follow(ada)
+    assert await posts_of(ada, bo) == []
+
+
+async def versions_of(person, post):
+    return (
+        [
+            [each[name] for name in ("content", "spoiler_text", "created_at", "poll")]
+            + [file["description"] for file in each["media_attachments"]]
+            for each in (await person.get(f"statuses/{post['id']}/history"))[:-1]
+        ]
+        if post["edited_at"] and not post["reblog"]
+        else []
+    )
+
+
 async def described(person):
     posts, found = await posts_of(person), []
     places = {post["id"]: place for place, post in enumerate(posts)}
@@ -145,14 +164,13 @@ async def described(person):
                 (each["description"], each["meta"]["original"])
                 for each in post["media_attachments"]
             ]
-            + [(post["poll"] or {}).get("options")]
+            + [(post["poll"] or {}).get("options"), await versions_of(person, post)]
         )
     source = (await person.get("accounts/verify_credentials"))["source"]
     return (
         found,
         await texts_of(person),
-        source["note"],
-        source["fields"],
+        source,
         posts[0]["account"]["display_name"],
     )
 
@@ -164,13 +182,19 @@ async def test_an_export_imports_back_whole(server, new_store):
         "PATCH",
         "accounts/update_credentials",
         display_name="Ada",
-        note="1 < 2\n\n#x",
+        note="1 < 2\n\n\n\n#x",
+        hide_collections=True,
+        indexable=False,
         fields_attributes=fields,
     )
     image = await upload(ada, description="A flag")
     first = await ada.post("<i>a</i> &amp;  b\n\n\n\n#tag", media_ids=[image["id"]], language="de")
     reply = await ada.reply(first, "mine", visibility="private", spoiler_text="CW")
     await ada.ok("PUT", f"statuses/{reply['id']}", status="mine, edited", spoiler_text="CW")
+    draft = await ada.post("tpyo", media_ids=[(await upload(ada, description="Alt"))["id"]])
+    shown = ids(draft["media_attachments"])
+    await ada.ok("PUT", f"statuses/{draft['id']}", status="typo", media_ids=shown)
+    await ada.ok("PUT", f"statuses/{draft['id']}", status="no typo", media_ids=shown)
     question = await ada.post(
         "?", poll={"options": ["a", "b"], "expires_in": 600}, visibility="unlisted"
     )
@@ -179,6 +203,8 @@ async def test_an_export_imports_back_whole(server, new_store):
     await ada.post("look", quoted_status_id=first["id"])
     for verb in ("reblog", "favourite", "bookmark", "pin"):
         await ada.act(verb, first)
+    source = {"privacy": "private", "language": "de", "sensitive": True, "quote_policy": "nobody"}
+    await ada.ok("PATCH", "accounts/update_credentials", source=source)
     archive, before = await exported(ada), await described(ada)
 
     assert (await bring(ada, archive)).added == {}
@@ -200,6 +226,7 @@ async def test_an_export_imports_back_whole(server, new_store):
 async def test_only_the_same_account_stays_mentioned_liked_or_boosted(server, new_store):
     ada, bo, twin = await server.people("ada bo twin")
     await ada.post("hi @bo")
+    await ada.ok("PATCH", "accounts/update_credentials", note="With @bo")
     theirs, hidden = await bo.post("theirs"), await bo.post("@ada only", visibility="direct")
     await ada.act("reblog", theirs)
     for post in (theirs, hidden):
@@ -211,7 +238,13 @@ async def test_only_the_same_account_stays_mentioned_liked_or_boosted(server, ne
     await server.settle()
     told = await bo.get("notifications")
 
-    assert (await bring(twin, archive)).added == {"posts": 1, "boosts": 1, "likes": 1}
+    assert (await bring(twin, archive)).added == {
+        "posts": 1,
+        "boosts": 1,
+        "likes": 1,
+        "profile details": 1,
+    }
+    assert (await twin.get("accounts/verify_credentials"))["source"]["note"] == "With @bo"
     assert ids((await posts_of(twin))[0]["mentions"]) == [bo.id]
     await server.settle()
     assert ids(await bo.get("notifications")) == ids(told)
@@ -220,7 +253,8 @@ async def test_only_the_same_account_stays_mentioned_liked_or_boosted(server, ne
     other = await Server(**new_store()).start()  # at the same address, with another bo
     try:
         moved, _ = await other.people("ada bo")
-        assert (await bring(moved, archive)).added == {"posts": 1}
+        assert (await bring(moved, archive)).added == {"posts": 1, "profile details": 1}
+        assert "mention" not in (await moved.get("accounts/verify_credentials"))["note"]
         assert (await moved.post(*await texts_of(moved)))["mentions"] == []
     finally:
         await other.stop()

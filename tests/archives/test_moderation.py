@@ -44,6 +44,20 @@ async def test_rules_hold_for_old_posts_and_profiles(server, monkeypatch):
     assert await differences(server) == []
 
 
+async def test_an_earlier_version_is_no_way_round_a_rule_nor_names_a_stranger(server):
+    admin, ada = await server.person("admin", role=Role.ADMIN), await server.person("ada")
+    await add_rule(
+        server.core, int(admin.id), ContentRule(0, RuleKind.WORD, "bad", RuleAction.HOLD)
+    )
+    earlier = [toot(1, "bad")["object"], toot(1, "@admin hi")["object"]]
+    edited = toot(1, "fine", updated="2020-01-01T00:00:00Z", **{"chirrup:earlierVersions": earlier})
+    summary = await bring(ada, mastodon_files(edited))
+    assert skipped(summary) == {"earlier versions against this server's rules": 1}
+    [post] = await posts_of(ada)
+    versions = [each["content"] for each in await ada.get(f"statuses/{post['id']}/history")]
+    assert versions == ["<p>@admin@old.example hi</p>", "<p>fine</p>"]
+
+
 async def test_a_removed_post_does_not_come_back(server):
     ada = await server.person("ada")
     files = mastodon_files(toot(1, "old"))

@@ -17,7 +17,7 @@ from chirrup.model.counters import Counter
 from chirrup.model.drafts import Draft
 from chirrup.model.errors import Forbidden, Invalid, NotFound
 from chirrup.model.events.posts import Edited, QuoteRevoked
-from chirrup.model.posts import Audience, Post, PostView, Revision, Visibility
+from chirrup.model.posts import MAX_EDITS, Audience, Post, PostView, Revision, Visibility
 from chirrup.model.text import find_entities, tags_in
 from chirrup.model.viewer import Viewer
 from chirrup.reads.content_rules import check_post
@@ -25,8 +25,6 @@ from chirrup.reads.posts import POSTS
 from chirrup.store import posts as store
 from chirrup.store import revisions
 from chirrup.timelines.streams import TAG
-
-MAX_EDITS = 100
 
 _CONTENT = (
     "text",

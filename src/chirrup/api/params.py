@@ -10,16 +10,16 @@ from msgspec import inspect as kinds
 
 from chirrup.model.errors import Invalid
 from chirrup.model.ids import MAX_ID
+from chirrup.model.posts import LANGUAGE
 
 P = TypeVar("P", bound="Params")
 _Loosen = Callable[[Any], Any]
 
 _FALSE = frozenset(("0", "f", "false", "off"))
-_LANGUAGE = "[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}"
 
 Id = Annotated[int, Meta(ge=0, le=MAX_ID, extra_json_schema={"type": ["string", "integer"]})]
-Language = Annotated[str, Meta(pattern=rf"^{_LANGUAGE}\Z")]
-LanguageOrBlank = Annotated[str, Meta(pattern=rf"^({_LANGUAGE})?\Z", extra={"blank": ""})]
+Language = Annotated[str, Meta(pattern=rf"^{LANGUAGE.pattern}\Z")]
+LanguageOrBlank = Annotated[str, Meta(pattern=rf"^({LANGUAGE.pattern})?\Z", extra={"blank": ""})]
 Seconds = Annotated[int, Meta(ge=0, le=2**31)]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from chirrup.model.errors import Invalid
+from chirrup.model.posts import LANGUAGE
 from chirrup.model.tables import clean_text, opened_table, plain_title
 from chirrup.model.transfers import MAX_TABLE_BYTES, MAX_TABLE_ROWS, Summary, TableName
 
@@ -16,7 +17,6 @@ _ADDRESS = "Account address"
 _ACCOUNT = re.compile(r"@?([\w.-]{1,100}(?:@[^\s@/,;|\"]{1,260})?)")
 _PROFILE = re.compile(r"https?://([^\s/]+)/(?:@|users/)([\w.-]{1,100})/?", re.IGNORECASE)
 _LINK = re.compile(r"https?://[^\s,;|]{1,2000}", re.IGNORECASE)
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 _SWITCHES = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "off", "0"), False
@@ -124,13 +124,15 @@ def _address(table: TableName, cell: str) -> str | None:
 
 def _line(table: TableName, address: str, cells: Sequence[str], titles: Sequence[str]) -> Line:
     if table == "lists":
+        if "@" not in address and "@" in (_address(table, cells[0]) or ""):
+            raise Invalid("The list's name goes in the first column, and the address in the second")
         return Line(address, title=cells[0])
     if table == "mutes":
         return Line(address, hide_notifications=_switch(cells[1]))
     if table != "following":
         return Line(address)
     languages = re.findall(r"[^\s,;]+", cells[3])
-    if not all(map(_LANGUAGE.fullmatch, languages)):
+    if not all(map(LANGUAGE.fullmatch, languages)):
         raise Invalid(f"{cells[3][:60]!r} is not a list of languages. Write it like en, de")
     is_said = languages or "languages" in titles
     return Line(address, "", _switch(cells[1]), _switch(cells[2]), languages if is_said else None)

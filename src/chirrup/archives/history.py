@@ -44,7 +44,10 @@ class History:
                 yield
             if not 0 < post.moment <= now:
                 summary.skip("posts", "dated in the future or before 1970", post.name)
-            elif len(post.text) + len(post.warning) > MAX_POST_CHARACTERS:
+            elif any(
+                len(each.text) + len(each.warning) > MAX_POST_CHARACTERS
+                for each in (post, *post.earlier)
+            ):
                 summary.skip("posts", f"longer than {MAX_POST_CHARACTERS:,} characters", post.name)
             else:
                 found.extend((key_of(post.name) or 1, post.version, post.moment))

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from chirrup.archives.containers import Members
 from chirrup.archives.json_lists import items_in, shaped, value_in
-from chirrup.archives.mastodon_shapes import PUBLIC, Activity, Actor, Document, Note, Typed
+from chirrup.archives.mastodon_shapes import PUBLIC, Activity, Actor, Document, Note, Tag, Typed
 from chirrup.archives.records import OldFile, OldPost, OldProfile, Stretch, storable
 from chirrup.archives.texts import host_of, shortened, text_of
 from chirrup.model import clock
@@ -15,7 +15,14 @@ from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid
 from chirrup.model.ids import parse_id
 from chirrup.model.polls import Poll
-from chirrup.model.posts import AUDIENCE_NAMES, Audience, Visibility
+from chirrup.model.posts import (
+    AUDIENCE_NAMES,
+    LANGUAGE,
+    MAX_EDITS,
+    VISIBILITY_NAMES,
+    Audience,
+    Visibility,
+)
 from chirrup.model.transfers import Progress, Summary
 
 T = TypeVar("T")
@@ -27,6 +34,7 @@ MEDIA = "media_attachments/"
 _EVERYONE = frozenset((PUBLIC, "as:Public", "Public"))
 _QUOTE_LINE = re.compile(r'<p class="quote-inline">.{0,2000}?</p>', re.DOTALL)
 _NUMBER = re.compile(r"(?<=/)[0-9]{1,18}(?=/activity$|$)")
+_MOST_MENTIONS = 50
 _MOST_OPTIONS = 20
 _LONGEST_OPTION = 200
 _MOST_VOTES = 2**31
@@ -38,24 +46,24 @@ class MastodonArchive:
         actor = shaped(value_in(members, "actor.json"), Actor) if "actor.json" in members else None
         if actor is None:
             summary.skip("profiles", "that is missing or cannot be read", "actor.json")
+        is_locked = actor is None or bool(actor.manually_approves_followers)
         self._actor = actor = actor or Actor()
         self.domain = host_of(storable(actor.id))
         self.aliases: dict[str, str] = {}
         self.stretches: list[Stretch] = []
         self.profile = OldProfile(
             storable(actor.name or ""),
-            storable(text_of(actor.summary or "")),
+            storable(_typed(actor.source) or text_of(actor.summary or "")),
             [
-                (storable(each.name), storable(text_of(each.value or "")))
+                (storable(each.name), storable(_typed(each.source) or text_of(each.value or "")))
                 for each in actor.attachment or ()
                 if each.name and each.type == "PropertyValue"
             ],
             self._path(actor.icon) if actor.icon else "",
             self._path(actor.image) if actor.image else "",
-            locked=bool(actor.manually_approves_followers),
-            bot=actor.type in ("Service", "Application"),
-            discoverable=actor.discoverable is not False,
-            indexable=actor.indexable is not False,
+            _mentions(actor.tag),
+            locked=is_locked,
+            settings=_settings(actor),
         )
 
     def posts(self) -> Iterator[OldPost]:
@@ -93,6 +101,13 @@ class MastodonArchive:
             return OldPost(name, moment, self._visibility(activity), boost_of=boosted)
         if activity.type != "Create" or isinstance(note, str):
             return None
+        post = self._version(note, activity)
+        if note.earlier:
+            earlier = shaped(note.earlier[-MAX_EDITS:], list[Note]) or ()
+            post.earlier = [self._version(each, activity) for each in earlier]
+        return post
+
+    def _version(self, note: Note, activity: Activity) -> OldPost:
         moment = parse_date(note.published or activity.published or "")
         is_addressed = note.to is not None or note.cc is not None
         quoted = note.quote if isinstance(note.quote, str) else note.quote_uri or ""
@@ -114,11 +129,7 @@ class MastodonArchive:
             storable(quoted),
             poll=_poll(note, moment),
             edited_at=parse_date(note.updated) if note.updated else None,
-            mentions=tuple(
-                (id, (tag.name or "").removeprefix("@").partition("@")[0])
-                for tag in _listed(note.tag)
-                if (id := parse_id(tag.account_id or ""))
-            ),
+            mentions=_mentions(note.tag),
             reply_policy=Audience(AUDIENCE_NAMES.index(note.reply_policy)),
             quote_policy=Audience(AUDIENCE_NAMES.index(note.quote_policy)),
         )
@@ -148,9 +159,36 @@ def _listed(value: list[T] | T | None) -> list[T]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _settings(actor: Actor) -> dict[str, object]:
+    chosen = actor.preferences
+    return {
+        "locked": bool(actor.manually_approves_followers),
+        "bot": actor.type in ("Service", "Application"),
+        "discoverable": actor.discoverable is not False,
+        "indexable": actor.indexable is not False,
+        "hide_collections": chosen.hide_collections,
+        "default_visibility": Visibility(VISIBILITY_NAMES.index(chosen.visibility)),
+        "default_sensitive": chosen.sensitive,
+        "default_language": chosen.language if LANGUAGE.fullmatch(chosen.language or "") else None,
+        "default_quote_policy": Audience(AUDIENCE_NAMES.index(chosen.quote_policy)),
+    }
+
+
+def _mentions(tags: list[Tag] | Tag | None) -> tuple[tuple[int, str], ...]:
+    return tuple(
+        (id, storable(tag.name or "").removeprefix("@").partition("@")[0])
+        for tag in _listed(tags)[:_MOST_MENTIONS]
+        if (id := parse_id(tag.account_id or ""))
+    )
+
+
+def _typed(source: Typed | str | None) -> str:
+    return source.content if isinstance(source, Typed) and source.media_type == "text/plain" else ""
+
+
 def _text(note: Note, *, is_quote: bool) -> str:
-    if isinstance(note.source, Typed) and note.source.media_type == "text/plain":
-        return note.source.content
+    if typed := _typed(note.source):
+        return typed
     html = note.content or next(iter((note.content_map or {}).values()), "")
     return text_of(_QUOTE_LINE.sub("", html, 1) if is_quote else html)
 

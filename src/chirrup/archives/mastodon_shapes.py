@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from chirrup.model.posts import AudienceName
+from chirrup.model.posts import AudienceName, QuoteAudienceName, VisibilityName
 
 PUBLIC = "https://www.w3.org/ns/activitystreams#Public"
 
@@ -16,11 +16,19 @@ class Shape(Struct, rename="camel", frozen=True, gc=False):
     pass
 
 
+class Typed(Shape, frozen=True):
+    """What its author typed."""
+
+    content: str = ""
+    media_type: str = ""
+
+
 class Document(Shape, frozen=True):
     type: str | None = None
     url: Any = None
     name: str | None = None
     value: str | None = None  # of a profile's field
+    source: Typed | str | None = None  # likewise
     focal_point: tuple[float, float] | None = None
 
 
@@ -37,13 +45,6 @@ class Tally(Shape, frozen=True):
 class Option(Shape, frozen=True):
     name: str
     replies: Tally = Tally()
-
-
-class Typed(Shape, frozen=True):
-    """What its author typed."""
-
-    content: str = ""
-    media_type: str = ""
 
 
 class Note(Shape, frozen=True):
@@ -71,6 +72,7 @@ class Note(Shape, frozen=True):
     voters_count: int | None = None
     reply_policy: AudienceName = field(default="public", name="chirrup:replyPolicy")
     quote_policy: AudienceName = field(default="public", name="chirrup:quotePolicy")
+    earlier: list[Any] = field(default_factory=list, name="chirrup:earlierVersions")
 
 
 class Activity(Shape, frozen=True):
@@ -80,6 +82,14 @@ class Activity(Shape, frozen=True):
     published: str | None = None
     to: list[str] | str | None = None
     cc: list[str] | str | None = None
+
+
+class Preferences(Shape, frozen=True):
+    hide_collections: bool = False
+    visibility: VisibilityName = "public"
+    sensitive: bool = False
+    language: str | None = None
+    quote_policy: QuoteAudienceName = "public"
 
 
 class Actor(Shape, frozen=True):
@@ -95,3 +105,6 @@ class Actor(Shape, frozen=True):
     icon: Document | None = None
     image: Document | None = None
     featured: Any = None
+    source: Typed | str | None = None
+    tag: list[Tag] | Tag | None = None
+    preferences: Preferences = field(default=Preferences(), name="chirrup:preferences")

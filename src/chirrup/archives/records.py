@@ -39,6 +39,7 @@ class OldPost(msgspec.Struct, array_like=True, gc=False):
     mentions: tuple[tuple[int, str], ...] = ()
     reply_policy: Audience = Audience.PUBLIC
     quote_policy: Audience = Audience.PUBLIC
+    earlier: "list[OldPost]" = []  # before its edits, each dated when it was written
     version: int = 0  # of posts with one name the highest is kept, and a lower one is the earlier
 
 
@@ -48,10 +49,9 @@ class OldProfile(msgspec.Struct):
     fields: list[tuple[str, str]] = []
     avatar: str = ""
     header: str = ""
-    locked: bool = False
-    bot: bool = False
-    discoverable: bool = True
-    indexable: bool = True
+    mentions: tuple[tuple[int, str], ...] = ()  # as a post's
+    locked: bool = False  # its followers were approved, or may have been
+    settings: dict[str, object] = {}  # fields of `Account`
 
 
 class Stretch(NamedTuple):

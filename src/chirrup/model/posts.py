@@ -1,5 +1,6 @@
 """Posts. A boost is a post with no text that points at another."""
 
+import re
 from enum import IntEnum, IntFlag
 from typing import Literal
 
@@ -13,6 +14,9 @@ from chirrup.model.polls import Poll
 VisibilityName = Literal["public", "unlisted", "private", "direct"]
 AudienceName = Literal["public", "followers", "following", "nobody"]
 QuoteAudienceName = Literal["public", "followers", "nobody"]
+
+LANGUAGE = re.compile("[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
+MAX_EDITS = 100
 
 
 class Visibility(IntEnum):

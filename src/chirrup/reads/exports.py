@@ -27,7 +27,7 @@ from chirrup.model.transfers import Progress, Summary, TableName
 from chirrup.reads.accounts import active_account
 from chirrup.reads.addresses import scene_of
 from chirrup.reads.scene import Scene
-from chirrup.store import accounts, counts, lists, marks, timelines, transfers
+from chirrup.store import accounts, counts, lists, marks, revisions, timelines, transfers
 
 _PAGE = 200
 _TIES = {"following": Tie.FOLLOW, "blocks": Tie.BLOCK, "mutes": Tie.MUTE}
@@ -119,7 +119,8 @@ class _Export:
             page = []
             for post in posts:
                 boosted = _url(scene, scene.posts[post.boost_of_id]) if post.boost_of_id else None
-                page.append(self._activities.activity(post, usernames, boosted))
+                earlier = await revisions.of_post(core.db, post.id) if post.edited_at else []
+                page.append(self._activities.activity(post, usernames, boosted, earlier))
                 self.summary.add("boosts" if boosted else "posts")
                 for each in post.attachments:
                     await self._copy(f"{each.folder}/{each.rendition.file}", path_of(each))

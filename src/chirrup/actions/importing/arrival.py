@@ -18,10 +18,12 @@ from chirrup.archives.texts import shortened, with_handles_abroad
 from chirrup.core import Core
 from chirrup.media.formats import HEAD_BYTES, format_of
 from chirrup.media.scratch import scratch_folder
+from chirrup.model.accounts import Standing
 from chirrup.model.errors import Invalid
 from chirrup.model.media import MAX_DESCRIPTION, Caption, Media, Purpose, Upload
 from chirrup.model.text import Entity
 from chirrup.model.transfers import Choices, Progress, Summary
+from chirrup.store import accounts
 
 _FILES_AT_ONCE = 2
 _CHUNK = 2**20
@@ -47,6 +49,11 @@ class Arrival:
 
     def harmless(self, text: str, entities: list[Entity], known: Container[str] = ()) -> str:
         return with_handles_abroad(text, entities, self.source.domain, self._own_domain, known)
+
+    async def accounts_here(self, claimed: set[tuple[int, str]]) -> set[tuple[int, str]]:
+        """Of the ids and usernames that an archive mentions, those that are the same accounts."""
+        found = await accounts.by_ids(self.core.db, [id for id, _ in claimed]) if claimed else []
+        return claimed & {(a.id, a.username) for a in found if a.standing == Standing.ACTIVE}
 
     async def media(self, file: OldFile, purpose: Purpose) -> Media | None:
         """Made as an upload is, so one that a crash leaves unposted goes after a day."""

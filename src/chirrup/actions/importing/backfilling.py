@@ -12,10 +12,11 @@ from chirrup.core import Core
 from chirrup.model.accounts import Standing
 from chirrup.model.errors import Forbidden
 from chirrup.model.events.imports import Imported
-from chirrup.model.posts import Mark, Post, Visibility
+from chirrup.model.posts import Mark, Post, Revision, Visibility
 from chirrup.moderation.rulebook import Breach
 from chirrup.store import accounts, imports, marks, transfers
 from chirrup.store.posts import POSTS
+from chirrup.store.revisions import REVISIONS
 from chirrup.timelines.streams import AUTHOR, PUBLIC, PUBLIC_KEYS, TAG
 
 
@@ -24,6 +25,7 @@ class Backfill(NamedTuple):
     tags: tuple[str, ...]
     key: int  # by which a later import knows it
     reports: Sequence[Breach] = ()  # the rules that send it to the moderators
+    earlier: Sequence[Revision] = ()
 
 
 async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> list[Post]:
@@ -56,6 +58,8 @@ async def backfill(core: Core, account_id: int, batch: Sequence[Backfill]) -> li
                 await conversations.file_post(tx, post)
             if post.media_ids:
                 await hold(tx, post.media_ids, post.id)
+            for version in each.earlier:
+                await REVISIONS.insert(tx, version)
             note_change(tx, post, +1)
             if each.reports:
                 await enforce(tx, post.id, each.reports)

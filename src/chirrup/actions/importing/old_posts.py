@@ -1,7 +1,6 @@
 """Makes an archive's posts into posts of this server, a batch to a transaction."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -11,19 +10,19 @@ from chirrup.actions.importing.backfilling import Backfill, backfill
 from chirrup.actions.importing.columns import Ints, ints
 from chirrup.actions.importing.old_links import linked
 from chirrup.actions.importing.old_profile import keep_locked
+from chirrup.actions.importing.old_versions import earlier_versions
 from chirrup.archives.records import OldPost
 from chirrup.model import clock
-from chirrup.model.accounts import Standing
 from chirrup.model.content_rules import RuleAction
 from chirrup.model.markup import local_name
-from chirrup.model.media import MAX_ATTACHMENTS
-from chirrup.model.posts import VISIBILITY_NAMES, Audience, Post, Ruling, Visibility
+from chirrup.model.media import MAX_ATTACHMENTS, Attachment
+from chirrup.model.posts import LANGUAGE, VISIBILITY_NAMES, Audience, Post, Ruling, Visibility
 from chirrup.model.text import Kind, find_entities, tags_in
 from chirrup.model.transfers import amount
 from chirrup.moderation.rulebook import Rulebook
 from chirrup.reads.addresses import post_id_in
 from chirrup.reads.content_rules import rulebook
-from chirrup.store import accounts, imports, transfers
+from chirrup.store import imports, transfers
 
 _RECENT_SPAN = clock.DAY
 
@@ -31,9 +30,7 @@ _POSTS_AT_ONCE = 1000
 _FILES_AT_ONCE = 16
 _CHARACTERS_AT_ONCE = 300_000
 _KEYS_PER_QUERY = 20_000
-_MOST_MENTIONS = 50
 _MOST_REPORTED = 50
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 _PRIVATE, _DIRECT = Visibility.PRIVATE, Visibility.DIRECT
 
 _Batch = dict[int, OldPost]  # by number, in order
@@ -86,7 +83,7 @@ class OldPosts:
         for number in map(int, order):
             old = batch[number] = self._history.post(number)
             files += len(old.files)
-            characters += len(old.text)
+            characters += len(old.text) + sum(len(each.text) for each in old.earlier)
             is_full = len(batch) == _POSTS_AT_ONCE or characters > _CHARACTERS_AT_ONCE
             if is_full or files >= _FILES_AT_ONCE:
                 yield batch
@@ -99,9 +96,17 @@ class OldPosts:
         await self._drop_own(batch)
         book = await rulebook(self._core)
         made = self._allowed(book, batch, await self._drafted(batch))
+        attached: dict[int, dict[str, Attachment]] = {}
         if with_files := [number for number in made if batch[number].files]:
-            await asyncio.gather(*(self._attach(made[n].post, batch[n]) for n in with_files))
+            found = await asyncio.gather(
+                *(self._attach(made[n].post, batch[n]) for n in with_files)
+            )
+            attached = dict(zip(with_files, found, strict=True))
             made = self._allowed(book, batch, made)  # with their alt text
+        for number in [number for number in made if batch[number].earlier]:
+            post, files = made[number].post, attached.get(number, {})
+            earlier = earlier_versions(self._arrival, book, batch[number], post, files)
+            made[number] = made[number]._replace(earlier=earlier)
         kept = [self._within_reports(each) for each in await linked(self._arrival, batch, made)]
         if not kept:
             return
@@ -123,11 +128,8 @@ class OldPosts:
                 self._summary.skip("posts", "already here")
 
     async def _drafted(self, batch: _Batch) -> dict[int, Backfill]:
-        claimed = {each for old in batch.values() for each in old.mentions[:_MOST_MENTIONS]}
-        found = await accounts.by_ids(self._core.db, [id for id, _ in claimed]) if claimed else []
-        here = claimed & {
-            (each.id, each.username) for each in found if each.standing == Standing.ACTIVE
-        }
+        claimed = {each for old in batch.values() for each in old.mentions}
+        here = await self._arrival.accounts_here(claimed)
         made = {}
         for number, old in batch.items():
             if old.moment > self._now - _RECENT_SPAN:
@@ -165,19 +167,24 @@ class OldPosts:
         if post.text != text and ("#" in text or "＃" in text):
             entities = find_entities(post.text)
         post.warning, post.sensitive = old.warning, old.sensitive or bool(old.warning)
-        post.language = old.language if _LANGUAGE.fullmatch(old.language or "") else None
+        post.language = old.language if LANGUAGE.fullmatch(old.language or "") else None
         post.poll, post.reply_policy = old.poll, old.reply_policy
         post.quote_policy = old.quote_policy if visibility < _PRIVATE else Audience.NOBODY
         if old.edited_at and old.moment < old.edited_at <= self._now:
             post.edited_at = old.edited_at
         return Backfill(post, tuple(tags_in(entities)), key)
 
-    async def _attach(self, post: Post, old: OldPost) -> None:
+    async def _attach(self, post: Post, old: OldPost) -> dict[str, Attachment]:
         extra = old.files[MAX_ATTACHMENTS:]
         self._summary.skip("media files", f"past a post's {MAX_ATTACHMENTS}", old.name, len(extra))
-        found = [await self._arrival.media(file, "post") for file in old.files[:MAX_ATTACHMENTS]]
-        post.attachments = tuple(media.attachment() for media in found if media)
+        attached = {
+            file.path: media.attachment()
+            for file in old.files[:MAX_ATTACHMENTS]
+            if (media := await self._arrival.media(file, "post"))
+        }
+        post.attachments = tuple(attached.values())
         post.media_ids = tuple(each.id for each in post.attachments)
+        return attached
 
     def _allowed(
         self, book: Rulebook, batch: _Batch, made: dict[int, Backfill]

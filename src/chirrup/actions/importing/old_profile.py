@@ -1,6 +1,6 @@
 """Fills in a profile from an archive's. What the account has already is never replaced."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from chirrup.actions.attachments import ProfilePicture, set_profile_pictures
@@ -30,19 +30,31 @@ async def bring_profile(arrival: Arrival) -> None:
     core, summary, old = arrival.core, arrival.summary, arrival.source.profile
     await core.freshness.before_read()
     account = await active_account(core, arrival.account_id)
+    known = {name.lower() for _, name in await arrival.accounts_here(set(old.mentions))}
     fields = [
-        (shortened(name, limits.MAX_FIELD_TEXT), _fitted(arrival, value, limits.MAX_FIELD_TEXT))
+        (
+            shortened(name, limits.MAX_FIELD_TEXT),
+            _fitted(arrival, value, limits.MAX_FIELD_TEXT, known),
+        )
         for name, value in old.fields[: limits.MAX_FIELDS]
     ]
-    note = arrival.harmless(old.note, find_entities(old.note))
+    note = arrival.harmless(old.note, find_entities(old.note), known)
     if post_length(note, find_entities(note)) > limits.MAX_NOTE:
-        note = _fitted(arrival, old.note, limits.MAX_NOTE)
+        note = _fitted(arrival, old.note, limits.MAX_NOTE, known)
     wanted: dict[str, tuple[str, Any]] = {
         "display_name": ("name", shortened(old.display_name, limits.MAX_DISPLAY_NAME)),
         "note": ("bio", note),
         "fields": ("fields", tuple(fields)),
     }
-    is_blank = not any(getattr(account, name) for name in (*wanted, *_PICTURES))
+    if not any(getattr(account, name) for name in (*wanted, *_PICTURES)):
+        # First, as after a crash the profile would no longer be blank.
+        usual = limits.Account(0, "")
+        changes = {
+            name: value
+            for name, value in old.settings.items()
+            if getattr(account, name) == getattr(usual, name) != value
+        }
+        await update_profile(core, account.id, changes)
     for name, (label, value) in wanted.items():
         if not value or getattr(account, name) == value:
             continue
@@ -60,22 +72,14 @@ async def bring_profile(arrival: Arrival) -> None:
         if is_wanted and (media := await arrival.media(OldFile(path), picture)):
             await set_profile_pictures(core, account.id, {picture: media})
             summary.add("profile details")
-    if is_blank:  # these only ever narrow who finds the account, or say that it is a bot
-        flags = {"locked": True, "bot": True, "discoverable": False, "indexable": False}
-        changes = {
-            name: value
-            for name, value in flags.items()
-            if getattr(old, name) == value != getattr(account, name)
-        }
-        await update_profile(core, account.id, changes)
 
 
-def _fitted(arrival: Arrival, text: str, limit: int) -> str:
+def _fitted(arrival: Arrival, text: str, limit: int, known: Container[str]) -> str:
     """It is cut before its handles are rewritten: half of `@name@server` would be a mention."""
     room = limit
     while True:
         cut = shortened(text, room)
-        whole = arrival.harmless(cut, find_entities(cut))
+        whole = arrival.harmless(cut, find_entities(cut), known)
         if shortened(whole, limit) == whole:
             return whole
         room -= max(1, room // 20)
