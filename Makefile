@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ON_EVERY_TOPOLOGY := tests/timelines/test_known_faults.py tests/api/test_marks.py
 
-.PHONY: run cluster lint bench lock test test-browser test-host test-models test-cluster
+.PHONY: run cluster lint bench fuzz lock test test-browser test-host test-models test-cluster
 .PHONY: test-cluster-suite test-cluster-search test-cluster-topologies test-drills
 
 run: .venv/installed
@@ -56,6 +56,11 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m bench $(ARGS)
+
+# Needs Linux, for Atheris.
+fuzz: .venv/installed
+	$(BIN)/pip install -q atheris==3.0.0
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:

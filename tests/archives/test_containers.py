@@ -79,7 +79,7 @@ REFUSED = {
     ],
     "more than 64 GiB": [tar_claiming(tarfile.REGTYPE, 2**40)],
     "100 times its size": [tar_claiming(tarfile.REGTYPE, 2**32)],
-    "list of files": [tar_claiming(tarfile.GNUTYPE_LONGNAME, 2**32)],
+    "headers are over": [tar_claiming(tarfile.GNUTYPE_LONGNAME, 2**32)],
     "inside more than 2": [zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped(FILES)})})})],
     "several archives": [zipped(within("a") | within("b")), zipped({"a.zip": "", "b.zip": ""})],
     "damaged or cut short": [zipped(FILES)[:-30], tarred(FILES)[:-60], gzip.compress(b"text")],

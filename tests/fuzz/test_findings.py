@@ -1,10 +1,13 @@
 """Inputs that once broke a parser, with what they should give."""
 
+import tarfile
+import zipfile
+
 import pytest
 
 from chirrup.archives.texts import host_of, text_of
 from chirrup.model.dates import parse_date
-from chirrup.model.errors import Invalid
+from chirrup.model.errors import Invalid, Refusal
 from chirrup.model.keywords import fold
 from chirrup.model.normal_forms import compatible
 from chirrup.model.settings import FILE_NAME, load_settings
@@ -12,6 +15,8 @@ from chirrup.model.tables import clean_id
 from chirrup.moderation.classifiers.cascade import pieces
 from chirrup.moderation.folding import plain
 from chirrup.search.analysis import tokens_of
+from tests.fuzz.files import unpack
+from tests.support.archives import bring, skipped, tweet, x_files, zipped
 
 
 def test_a_pile_of_marks_is_cut_before_it_is_sorted():
@@ -67,3 +72,43 @@ def test_settings_that_could_not_work_are_refused_at_the_start(tmp_path, line, c
     (tmp_path / FILE_NAME).write_text(line)
     with pytest.raises(Invalid, match=cause):
         load_settings(tmp_path)
+
+
+def header(kind, content=b"", size=None):
+    entry = tarfile.TarInfo("a")
+    entry.type, entry.size = kind, size or len(content)
+    return entry.tobuf(tarfile.GNU_FORMAT) + content + bytes(-len(content) % 512)
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        (header(tarfile.GNUTYPE_LONGNAME, b"a") * 1000, "headers are over 32 KiB"),
+        (header(tarfile.XHDTYPE, b"1" * 40_000), "headers are over 32 KiB"),
+        (header(tarfile.XHDTYPE, b"21 GNU.sparse.map=a,\n"), "a header cannot be read"),
+        (header(tarfile.DIRTYPE, size=-(2**40)), "a size is below zero"),
+    ],
+    ids=["chained", "long", "wrong", "negative"],
+)
+def test_a_tar_with_absurd_headers_is_refused(start, cause):
+    with pytest.raises(Refusal, match=cause):
+        unpack(start + header(tarfile.REGTYPE))
+
+
+def test_a_file_cannot_begin_past_the_end_of_its_zip():
+    entry = zipfile.ZipInfo("outbox.json")
+    entry.extra = b"\x01\x00\x08\x00" + b"\xfe" * 8
+    with pytest.raises(Invalid, match="begins outside the archive"):
+        unpack(zipped({entry: ""}).replace(bytes(4) + b"outbox", b"\xff" * 4 + b"outbox"))
+
+
+async def test_one_post_from_x_cannot_grow_without_bound(server):
+    links = {"urls": [{"url": "https://t.co/a", "expanded_url": "https://a.example/" * 10**5}]}
+    swollen = tweet(1, "https://t.co/a " * 4000, entities=links)
+    crowded = tweet(2, "Look", entities={"media": [{}] * 1000})
+    summary = await bring(await server.person("ada"), x_files(swollen, crowded))
+    assert skipped(summary) == {
+        "posts longer than 63,206 characters": 1,
+        "media files missing from the archive": 4,
+        "media files past a post's 4": 46,
+    }

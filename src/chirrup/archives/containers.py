@@ -19,6 +19,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from chirrup.archives.tars import tar_entries
 from chirrup.model.errors import Invalid, TooLarge
 from chirrup.model.transfers import MAX_FILES, MAX_UNPACKED_BYTES, MAX_WRAPPINGS
 
@@ -121,7 +122,7 @@ class _Opener:
         packing = packing_of(file.read(512))
         file.seek(0)
         if packing == "ZIP":
-            self._list_zip(file)
+            self._list_zip(file, size)
         else:
             self._list_tar(file if packing == "tar" else gzip.GzipFile(fileobj=file, mode="rb"))
 
@@ -135,7 +136,7 @@ class _Opener:
                     waiting.append(path)
         self._room += _MOST_GROWTH * self._bytes
 
-    def _list_zip(self, file: IO[bytes]) -> None:
+    def _list_zip(self, file: IO[bytes], size: int) -> None:
         sparing: Any = _Sparing(file)
         archive = self._stack.enter_context(zipfile.ZipFile(sparing))
         for each in archive.infolist():
@@ -144,8 +145,8 @@ class _Opener:
             # Python unpacks the other methods with no bound on memory.
             if each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise Invalid("The archive's compression is unusual. Pack it as an ordinary ZIP")
-            if each.header_offset < 0:
-                raise zipfile.BadZipFile("a file begins before the archive does")
+            if not 0 <= each.header_offset < size:
+                raise zipfile.BadZipFile("a file begins outside the archive")
             mode = stat.S_IFMT(each.external_attr >> 16) or stat.S_IFREG
             mode = stat.S_IFDIR if each.filename.endswith(("/", "\\")) else mode
             self._add(each.filename, mode, Member(each.file_size, partial(archive.open, each)))
@@ -153,17 +154,14 @@ class _Opener:
     def _list_tar(self, file: Any) -> None:
         """It can be read only from front to back, so its files are copied out as they pass."""
         heap = self._stack.enter_context(self._new_file())
-        sparing: Any = _Sparing(file)
-        with tarfile.open(fileobj=sparing, mode="r:") as archive:
-            while each := archive.next():
-                archive.members.clear()  # type: ignore[attr-defined]
-                is_plain = each.isfile() and not each.issparse() and each.size >= 0
-                mode = stat.S_IFREG if is_plain else stat.S_IFDIR if each.isdir() else stat.S_IFLNK
-                part = partial(_part_of, heap, heap.tell(), each.size)
-                self._add(each.name, mode, Member(each.size, part))
-                self._take_room(each.size)
-                if content := archive.extractfile(each):
-                    shutil.copyfileobj(content, heap, _CHUNK)
+        for each, content in tar_entries(file):
+            is_plain = each.isfile() and not each.issparse()
+            mode = stat.S_IFREG if is_plain else stat.S_IFDIR if each.isdir() else stat.S_IFLNK
+            part = partial(_part_of, heap, heap.tell(), each.size)
+            self._add(each.name, mode, Member(each.size, part))
+            self._take_room(each.size)
+            if content:
+                shutil.copyfileobj(content, heap, _CHUNK)
         heap.flush()
 
     def _add(self, name: str, mode: int, member: Member) -> None:
@@ -214,7 +212,7 @@ def _several(names: list[str]) -> Invalid:
 
 
 class _Sparing:
-    """`zipfile` and `tarfile` read a listing whole, however large it says that it is."""
+    """`zipfile` reads a listing whole, however large it says that it is."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

@@ -18,7 +18,14 @@ from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid, TooLarge
 from chirrup.model.ids import MAX_ID
 from chirrup.model.posts import Visibility
-from chirrup.model.transfers import MAX_ENTRIES, MAX_JSON_BYTES, Choices, Progress, Summary
+from chirrup.model.transfers import (
+    MAX_ENTRIES,
+    MAX_JSON_BYTES,
+    MAX_POST_CHARACTERS,
+    Choices,
+    Progress,
+    Summary,
+)
 
 T = TypeVar("T")
 
@@ -42,6 +49,7 @@ _KINDS = {
     "tweets": Visibility.PUBLIC,
     "tweet": Visibility.PUBLIC,
 }
+_MOST_FILES = 50  # of one post, where X allows four
 _NOT_IMPORTED = {
     "deleted-tweet": ("posts", "that you had deleted"),
     "deleted-tweets": ("posts", "that you had deleted"),
@@ -131,7 +139,7 @@ class TwitterArchive:
         if links or media:
             whole = {link.url: link.expanded_url or link.url for link in links}
             whole |= {each.url: "" for each in media}
-            text = _SHORT_LINK.sub(lambda short: whole.get(short[0], short[0]), text)
+            text = _with_whole_links(text, whole)
         parent = tweet.in_reply_to_status_id_str or str(tweet.in_reply_to_status_id or "")
         language = _RENAMED_LANGUAGES.get(tweet.lang or "", tweet.lang)
         if edit := tweet.edit_info.edit:  # each edit is a post of its own, with a new id
@@ -149,9 +157,9 @@ class TwitterArchive:
         )
 
     def _files_of(self, id: str, tweet: Tweet) -> list[OldFile]:
-        own, files = self._media.get(id, []), []
+        own, files = self._media.get(id, [])[:_MOST_FILES], []
         videos = [path for path in own if path.endswith(".mp4")]
-        for each in tweet.extended_entities.media or tweet.entities.media:
+        for each in (tweet.extended_entities.media or tweet.entities.media)[:_MOST_FILES]:
             urls = [variant.url for variant in each.video_info.variants]
             urls.append(each.media_url_https or each.media_url)
             path = _named_like(own, urls)
@@ -237,6 +245,19 @@ class TwitterArchive:
 def _unwrapped(item: Any, wrapper: str, shape: type[T]) -> T | None:
     """Older archives have no wrapper around an entry."""
     return shaped(item.get(wrapper, item), shape) if type(item) is dict else None
+
+
+def _with_whole_links(text: str, whole: dict[str, str]) -> str:
+    """It stops once the post is too long to import: a long address may stand in it many times."""
+    room = MAX_POST_CHARACTERS
+
+    def expanded(short: re.Match[str]) -> str:
+        nonlocal room
+        address = whole.get(short[0], short[0]) if room >= 0 else short[0]
+        room -= len(address)
+        return address
+
+    return _SHORT_LINK.sub(expanded, text)
 
 
 def _letters(text: str) -> str:

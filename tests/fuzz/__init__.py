@@ -1,0 +1,3 @@
+"""Fuzzing of the parsers. Importing this registers every target."""
+
+from tests.fuzz import files, typed  # noqa: F401
