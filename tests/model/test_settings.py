@@ -65,3 +65,9 @@ def test_a_bad_value_is_named_with_its_remedy(load, name, value, remedy):
 def test_a_bad_file_is_named(load, file, problem):
     with pytest.raises(Invalid, match=rf"chirrup\.toml.*({problem})"):
         load(file)
+
+
+def test_a_setting_that_is_spelled_twice_is_refused(tmp_path):
+    (tmp_path / "chirrup.toml").write_text('registrations = "closed"\nREGISTRATIONS = "open"')
+    with pytest.raises(Invalid, match="registrations is set twice"):
+        load_settings(tmp_path)

@@ -217,7 +217,12 @@ def _read_file(path: Path) -> dict[str, Any]:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise Invalid(f"{path} is not valid TOML in UTF-8: {error}") from error
-    values = {key.lower().removeprefix(ENV_PREFIX.lower()): value for key, value in table.items()}
+    values = {}
+    for key, value in table.items():
+        name = key.lower().removeprefix(ENV_PREFIX.lower())
+        if name in values:
+            raise Invalid(f"In {path}, {name} is set twice, the second time as {key}")
+        values[name] = value
     if unknown := values.keys() - set(Settings.__struct_fields__):
         named = " ".join(f"{name} is not a setting.{_guess(name)}" for name in sorted(unknown))
         raise Invalid(f"In {path}, {named}")
