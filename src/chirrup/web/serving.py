@@ -12,7 +12,7 @@ from falcon.asgi import Request, Response
 from falcon.asgi.multipart import BodyPart
 
 from chirrup import metrics
-from chirrup.api.body import parse_form, read_parameters
+from chirrup.api.body import UnsupportedType, parse_form, read_parameters
 from chirrup.api.files import Spool, file_fields
 from chirrup.api.limits import gate
 from chirrup.api.params import convert
@@ -78,6 +78,8 @@ async def _submit(visit: Visit, page: WebPage, fields: dict[str, Any]) -> None:
     visit.typed = {}
     if reads_cookies:
         check_origin(visit)
+        if "json" in (visit.request.content_type or "").partition(";")[0].lower():
+            raise UnsupportedType("A page takes a form. JSON is for the API.")
     files = file_fields(page.params) if page.params else frozenset()
     async with aclosing(page.spool(visit.core.settings, files)) as spool:
         patient = _PatientSpool(spool)
