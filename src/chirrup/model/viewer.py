@@ -89,7 +89,9 @@ class Viewer(msgspec.Struct, array_like=True, dict=True):
 
     @cached_property
     def home_authors(self) -> Authors:
-        return Authors([self.id, *self.followed_in_home])
+        """Without those muted for good, whose posts would only be loaded to be left out."""
+        muted = [id for id, end in self.muted_until.items() if end is None]
+        return Authors([self.id, *self.followed_in_home.difference(muted)])
 
 
 class RecentMarks(msgspec.Struct, array_like=True, gc=False):

@@ -37,7 +37,7 @@ async def fill_page(
         size = missing + 2 * missing * (read - len(items)) // (len(items) + 1) + 1
         if read > 2 * limit:
             await asyncio.sleep(0)  # a long run of hidden items must not hold up other requests
-        span = span.after(cursor_of(batch[-1]), min(size, _LARGEST_BATCH))
+        span = span.after(cursor_of(batch[-1]), min(size, 2 * read, _LARGEST_BATCH))
         batch = await candidates(span)
         more_items, more_cursors = await select(batch)
         read += len(batch)

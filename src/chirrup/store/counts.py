@@ -10,28 +10,35 @@ from chirrup.model.relations import Tie
 
 Counts = dict[tuple[int, int], int]  # by subject and counter; a zero may be left out
 
-_VOTES_BY_OPTION = " ".join(
-    f"UNION ALL SELECT post_id, {Counter.FIRST_OPTION + n} FROM votes WHERE choices & {1 << n} > 0"
-    for n in range(MAX_OPTIONS)
+_OPEN = f"visibility < {Visibility.PRIVATE}"
+# What each count means: the column that names its subject, and the rows that are counted.
+_MEANINGS = {
+    Counter.LIKES: ("post_id", f"marks WHERE kind = {Mark.LIKE}"),
+    Counter.BOOSTS: ("boost_of_id", "posts WHERE boost_of_id IS NOT NULL"),
+    Counter.REPLIES: ("reply_to_id", f"posts WHERE reply_to_id IS NOT NULL AND {_OPEN}"),
+    Counter.QUOTES: (
+        "quote_of_id",
+        f"posts WHERE quote_of_id IS NOT NULL AND NOT quote_revoked AND {_OPEN}",
+    ),
+    Counter.VOTERS: ("post_id", "votes"),
+    Counter.FOLLOWERS: ("target_id", f"relations WHERE kind = {Tie.FOLLOW}"),
+    Counter.FOLLOWING: ("account_id", f"relations WHERE kind = {Tie.FOLLOW}"),
+    Counter.POSTS: ("account_id", f"posts WHERE visibility < {Visibility.DIRECT}"),
+    **{
+        Counter.FIRST_OPTION + n: ("post_id", f"votes WHERE choices & {1 << n} > 0")
+        for n in range(MAX_OPTIONS)
+    },
+}
+# Each is summed apart, mostly along an index, or SQLite would sort every follow in memory.
+_COUNTED = " UNION ALL ".join(
+    f"SELECT {subject} AS subject_id, {counter} AS counter, COUNT(*) AS actual, 0 AS stored "
+    f"FROM {rows} GROUP BY {subject}"
+    for counter, (subject, rows) in _MEANINGS.items()
 )
-# What each count means: one row of (subject, counter) for each thing counted.
-_COUNTED = f"""
-    SELECT post_id AS subject_id, {Counter.LIKES} AS counter FROM marks WHERE kind = {Mark.LIKE}
-    UNION ALL SELECT boost_of_id, {Counter.BOOSTS} FROM posts WHERE boost_of_id IS NOT NULL
-    UNION ALL SELECT reply_to_id, {Counter.REPLIES} FROM posts
-        WHERE reply_to_id IS NOT NULL AND visibility < {Visibility.PRIVATE}
-    UNION ALL SELECT quote_of_id, {Counter.QUOTES} FROM posts
-        WHERE quote_of_id IS NOT NULL AND NOT quote_revoked AND visibility < {Visibility.PRIVATE}
-    UNION ALL SELECT post_id, {Counter.VOTERS} FROM votes
-    {_VOTES_BY_OPTION}
-    UNION ALL SELECT target_id, {Counter.FOLLOWERS} FROM relations WHERE kind = {Tie.FOLLOW}
-    UNION ALL SELECT account_id, {Counter.FOLLOWING} FROM relations WHERE kind = {Tie.FOLLOW}
-    UNION ALL SELECT account_id, {Counter.POSTS} FROM posts WHERE visibility < {Visibility.DIRECT}
-"""
 # One statement, so that it sees rows and counts at the same moment even while others write.
 _DRIFT = f"""
     SELECT subject_id, counter, SUM(actual), SUM(stored) FROM (
-        SELECT subject_id, counter, 1 AS actual, 0 AS stored FROM ({_COUNTED}) AS counted
+        {_COUNTED}
         UNION ALL SELECT subject_id, counter, 0, amount FROM counts
     ) AS both_sides
     GROUP BY subject_id, counter

@@ -1,6 +1,7 @@
 """How pages put times and amounts. A time is in ISO 8601, or in Unix milliseconds."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from chirrup.model import clock
 
@@ -12,7 +13,12 @@ def iso(time: str | int) -> str:
 
 
 def date(time: str | int) -> str:
-    parsed = datetime.fromisoformat(iso(time))
+    return _day(iso(time)[:10])
+
+
+@lru_cache(maxsize=1024)
+def _day(day: str) -> str:
+    parsed = datetime.fromisoformat(day)
     return f"{parsed.day} {parsed:%b %Y}"
 
 

@@ -19,6 +19,8 @@ from chirrup.model.search import Document
 _META = "meta.json"
 _LOOK_SECONDS = 0.1  # how soon another process's commit is noticed
 _WRITER_BYTES = 15_000_000  # the least that Tantivy takes
+# So that a slice is built as one segment, as a search pays for each. Memory is taken as needed.
+_BUILDER_BYTES = 200_000_000
 _READ_BYTES = 2**20
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
@@ -140,7 +142,9 @@ class SliceWriter:
 
     def __init__(self, folder: Path) -> None:
         index = _open(folder)
-        self._writer = index.writer(_WRITER_BYTES, 1)
+        self._writer = index.writer(
+            _WRITER_BYTES if index.searcher().num_docs else _BUILDER_BYTES, 1
+        )
         index.reload()  # now that nobody else can commit
         hits = index.searcher().search(tantivy.Query.all_query(), 1, False, "id").hits
         self._newest_id: int = hits[0][0] if hits else 0

@@ -14,6 +14,7 @@ from chirrup.backends.caches import Cached
 from chirrup.core import Core
 from chirrup.derived.checks.audit import Audit, Difference, check
 from chirrup.model.paging import Span
+from chirrup.model.viewer import Authors
 from chirrup.reads.accounts import ACCOUNTS
 from chirrup.reads.feeds import in_feed, read_feed
 from chirrup.reads.marks import RECENT_MARKS
@@ -157,7 +158,7 @@ async def _inbox_holes(core: Core, readers: list[int]) -> dict[int, str]:
     for reader, ids in (await _lacking(core, INBOX, readers)).items():
         viewer = await core.load_one(VIEWERS, reader)
         if ids and viewer:
-            authors = viewer.home_authors
+            authors = Authors([reader, *viewer.following])  # also those whom home leaves out
             heads = await core.activity.heads(authors, pulled_only=True)
             pulled_up_to = dict(zip(authors.ids.tolist(), heads.tolist(), strict=True))
             posts = (await POSTS.load(core, list(ids))).values()
