@@ -51,7 +51,7 @@ class Meter:
         return None
 
     async def request(self, name, scope, body=({"type": "http.request"},)):
-        """A read is made several times, after one that is not counted. Returns the first answer."""
+        """A read is made several times, and the cheapest counts. Returns the first answer."""
 
         async def ask():
             inbox, answer = asyncio.Queue(), []
@@ -70,8 +70,8 @@ class Meter:
                 self._keep(name, sample)
         elif (answer := await ask())[0]["status"] < 300:
             self.reads[scope["path"], scope["query_string"]] = scope
-            samples = sorted([(await self._measure(ask))[1] for _ in range(_REPEATS[self.mode])])
-            self._keep(name, samples[len(samples) // 3])
+            samples = [(await self._measure(ask))[1] for _ in range(_REPEATS[self.mode])]
+            self._keep(name, min(samples))
         return answer
 
     def results(self):

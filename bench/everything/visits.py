@@ -113,7 +113,8 @@ class Visits:
             await finish(tour)
             await self._server.run_jobs()
             await self._make_way()
-            await self._server.run_jobs()
+            for _ in range(3):  # until they are idle
+                await self._server.run_jobs()
 
     async def _with_the_celebrity(self, meter, tour):
         """The same reads once more about it, and once more as it."""

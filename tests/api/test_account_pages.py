@@ -36,9 +36,9 @@ async def test_hidden_and_unwanted_posts_are_not_loaded(start_server, monkeypatc
     await server.core.caches.clear()
     loaded, load = set(), views.posts
 
-    async def watched(db, post_ids):
+    async def watched(db, post_ids, **options):
         loaded.update(post_ids)
-        return await load(db, post_ids)
+        return await load(db, post_ids, **options)
 
     monkeypatch.setattr(views, "posts", watched)
     path = f"accounts/{ada.id}/statuses"

@@ -86,6 +86,25 @@ async def test_a_busy_tag_is_counted_anew_each_minute(server, advance_clock, mon
         assert (await use_of(ada, "busy"))[0] == (count, 1)
 
 
+async def test_earlier_days_of_a_very_busy_tag_are_counted_each_hour(
+    server, advance_clock, monkeypatch
+):
+    monkeypatch.setattr(reads, "_BUSY", 1)
+    monkeypatch.setattr(reads, "_VERY_BUSY", 1)
+    advance_clock(clock.DAY - clock.now() % clock.DAY)
+    ada = await server.person("ada")
+    old = [await ada.post("#busy") for _ in range(3)]
+    advance_clock(clock.DAY)
+    new = await ada.post("#busy")
+    assert (await use_of(ada, "busy"))[:2] == [(1, 1), (3, 1)]
+    for post in (old[0], new):
+        await ada.delete(post)
+    advance_clock(clock.MINUTE)
+    assert (await use_of(ada, "busy"))[:2] == [(0, 0), (3, 1)]
+    advance_clock(clock.HOUR)
+    assert (await use_of(ada, "busy"))[:2] == [(0, 0), (2, 1)]
+
+
 async def test_featured_tags_count_public_posts_only(server):
     ada, bob = await server.people("ada bob")
     for text in ("#Art #tea", "#art", "#Bikes"):

@@ -1,5 +1,6 @@
 """Hashtags with their recent use, and those that an account follows or features."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Mapping
 from copy import copy
@@ -26,6 +27,8 @@ DailyUse = dict[int, tuple[int, int]]  # posts and authors, by the day since the
 
 # A tag with more posts than this in its history is counted once a minute, not on every request.
 _BUSY = 50
+# Of one with more than this, that is so for today only. Its earlier days are counted once an hour.
+_VERY_BUSY = 2000
 _MOST_SUGGESTED = 10
 
 
@@ -41,11 +44,12 @@ async def describe(core: Core, viewer: Viewer, names: Mapping[str, str]) -> list
     """`names` has each tag's key, and a spelling for a tag that no public post has spelled."""
     if not names:
         return []
-    rows = await store.overview(core.db, list(names), history_floor(), _BUSY)
+    floor = history_floor()
+    rows = await store.overview(core.db, list(names), floor, _BUSY)
     spelled = {key: _spellings(text).get(key) for key, text, _ in rows if text}
     minute = clock.now() // clock.MINUTE
     busy = await core.load(_BUSY_TAGS, [f"{minute} {key}" for key, _, is_busy in rows if is_busy])
-    use = await _count(core, [key for key, text, is_busy in rows if text and not is_busy])
+    use = await _count(core, [key for key, text, is_busy in rows if text and not is_busy], floor)
     use |= {key.partition(" ")[2]: days for key, days in busy.items()}
     tags = []
     for key, given in names.items():
@@ -107,9 +111,11 @@ async def chosen_to_feature(core: Core, account_id: int) -> list[ChosenTag]:
 async def tags_to_feature(core: Core, viewer: Viewer) -> list[Tag]:
     """The reader's most used, of those not featured yet."""
     limit = _MOST_SUGGESTED + MOST_CHOSEN[TagUse.FEATURE]
-    keys = await store.most_used_by(core.db, viewer.id, limit)
-    tags = await describe(core, viewer, {key: key for key in keys})
-    return [tag for tag in tags if not tag.featuring][:_MOST_SUGGESTED]
+    featured = await store.chosen_keys(core.db, viewer.id, TagUse.FEATURE)
+    keys = [
+        key for key in await store.most_used_by(core.db, viewer.id, limit) if key not in featured
+    ]
+    return await describe(core, viewer, {key: key for key in keys[:_MOST_SUGGESTED]})
 
 
 def _spellings(text: str) -> dict[str, str]:
@@ -137,18 +143,34 @@ def _empty_history(today: int) -> list[TagHistory]:
     return [TagHistory(str(start), "0", "0") for start in starts]
 
 
-async def _count(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+async def _count(core: Core, keys: list[str], above: int) -> dict[str, DailyUse]:
     use: dict[str, DailyUse] = {}
     if keys:
-        rows = await trend_uses.daily(core.db, TrendKind.TAG, keys, history_floor())
+        rows = await trend_uses.daily(core.db, TrendKind.TAG, keys, above)
         for key, day, posts, authors in rows:
             use.setdefault(str(key), {})[day] = (posts, authors)
     return use
 
 
 async def _load_busy(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+    hour, today = clock.now() // clock.HOUR, clock.now() // clock.DAY
     tags = {key: key.partition(" ")[2] for key in keys}
-    use = await _count(core, list(tags.values()))
+    rows = await store.overview(core.db, list(tags.values()), history_floor(), _VERY_BUSY)
+    very_busy = {tag for tag, _, is_very_busy in rows if is_very_busy}
+    use = await _count(
+        core, [tag for tag in tags.values() if tag not in very_busy], history_floor()
+    )
+    for tag in very_busy:
+        week = await core.load_one(_WEEKS, f"{hour} {tag}") or {}
+        lately = await _count(core, [tag], first_id_at(today * clock.DAY) - 1)
+        use[tag] = {day: week[day] for day in week if day < today} | lately.get(tag, {})
+        await asyncio.sleep(0)  # so that requests wait for one tag at most
+    return {key: use.get(tag, {}) for key, tag in tags.items()}
+
+
+async def _load_weeks(core: Core, keys: list[str]) -> dict[str, DailyUse]:
+    tags = {key: key.partition(" ")[2] for key in keys}
+    use = await _count(core, list(tags.values()), history_floor())
     return {key: use.get(tag, {}) for key, tag in tags.items()}
 
 
@@ -158,6 +180,7 @@ async def _load_lately(core: Core, keys: list[str]) -> dict[str, Tag]:
     return dict(zip(keys, described, strict=True))
 
 
-# Both are keyed by the minute and the tag.
+# Each is keyed by a time and the tag: the hour for weeks, and otherwise the minute.
+_WEEKS = Cached("tag_weeks", DailyUse, _load_weeks, megabytes=1, weigh=lambda use: 1000)
 _LATELY = Cached("tag_lately", Tag, _load_lately, megabytes=4, weigh=lambda tag: 800)
 _BUSY_TAGS = Cached("tag_use", DailyUse, _load_busy, megabytes=1, weigh=lambda use: 1000)

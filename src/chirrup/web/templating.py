@@ -1,7 +1,7 @@
 """The templates' environment. Everything that they print is escaped."""
 
 import re
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,18 +12,12 @@ from markupsafe import Markup, escape
 from chirrup.model.accounts import AccountView, Role
 from chirrup.web import menus, wording
 from chirrup.web.assets import asset_url
+from chirrup.web.engine import Environment
 from chirrup.web.icons import SPRITE, icon
 
 Entity = dict[str, Any]  # as the API would answer it
 
-
-class _Environment(jinja2.Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Jinja's own is a `ChainMap`, which is slow to copy, and it is copied for every page."""
-        return {**self.globals, **(d or {})}
-
-
-TEMPLATES = _Environment(
+TEMPLATES = Environment(
     loader=jinja2.PackageLoader("chirrup.web"),
     autoescape=True,
     auto_reload=False,
@@ -62,6 +56,12 @@ def macro(template: str, name: str) -> Any:
     return getattr(TEMPLATES.get_template(template).module, name)
 
 
+@lru_cache(maxsize=4096, typed=True)
+def remembered(macro: Callable[..., Markup], *arguments: str | bool) -> Markup:
+    """For a macro that reads nothing but its arguments, and that pages call for each row."""
+    return macro(*arguments)
+
+
 def navigation(title: str, path: str, account: AccountView | None, is_logged_in: bool) -> Markup:
     section = path[: path.find("/", 1)] if "/" in path[1:] else path
     if account is None:
@@ -95,6 +95,7 @@ TEMPLATES.globals.update(
     icon=icon,
     sprite=SPRITE,
     navigation=navigation,
+    remembered=remembered,
     menus=menus,
     range=range,
     dict=dict,

@@ -56,7 +56,7 @@ class TantivyIndex:
         self._damaged &= names
         for name in names - self._checked:
             await self._check(name)
-        return {name: await self._read(name, lambda searcher: searcher.num_docs) for name in names}
+        return {name: await self._size(name) for name in names}
 
     @asynccontextmanager
     async def writing(self, name: str) -> AsyncIterator[Writer]:
@@ -129,6 +129,13 @@ class TantivyIndex:
 
     async def close(self) -> None:
         self._readers.clear()
+
+    async def _size(self, name: str) -> int | None:
+        """It is asked every few seconds, and touches no mapped file, so those need no look."""
+        reader = self._readers.get(name)
+        if reader and reader.is_unchanged():
+            return reader.searcher.num_docs
+        return await self._read(name, lambda searcher: searcher.num_docs)
 
     async def _read(self, name: str, read: Callable[[Searcher], T]) -> T | None:
         if name in self._damaged:

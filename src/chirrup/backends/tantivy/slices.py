@@ -99,6 +99,9 @@ class SliceReader:
         self._look_at = now + _LOOK_SECONDS
         return False
 
+    def is_unchanged(self) -> bool:
+        return _versions_of([self._meta]).get(self._meta) == self._version
+
     def catch_up(self) -> None:
         version = _version_of(self._meta)
         self._files = _versions_of(_segment_files(self._meta.parent))
