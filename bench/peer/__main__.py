@@ -87,7 +87,7 @@ _COMPARISONS = (
     ("Account page", 10, _TURNS, lambda each: _warm(each, _account_pages(each))),
     ("Like", 10, _TURNS, lambda each: _once(each, each.likes(1000))),
     ("Unlisted post", 10, _TURNS, lambda each: _once(each, each.posts(400, None, "unlisted"))),
-    ("Public post", 10, 1, lambda each: _once(each, each.posts(40))),
+    ("Public post", 10, 1, lambda each: _once(each, each.posts(8))),
 )
 
 
