@@ -203,6 +203,7 @@ async def test_a_link_trends_however_it_is_spelled(server, dozen, advance_clock)
     assert await trending(reader, "links") == [NEWS]
     [link] = await reader.get("trends/links")
     assert (link["title"], link["provider_name"]) == ("news.example/story", "news.example")
+    assert link["provider_url"] == "https://news.example/"
     assert today(link) == ("4", "3")
 
     assert ids(await reader.scroll("timelines/link", url=NEWS, limit=3)) == ids(shared[::-1])

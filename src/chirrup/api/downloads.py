@@ -28,6 +28,7 @@ async def _while_connected(request: Request, chunks: AsyncIterator[bytes]) -> As
     """A player hangs up at every seek, and Falcon would go on reading to the end of the file."""
 
     async def hanging_up() -> None:
+        # Falcon has no public way to hear of this while it sends.
         while (await request._receive())["type"] != "http.disconnect":
             pass
 

@@ -1,9 +1,10 @@
 """The search index in OpenSearch: an index for each slice."""
 
+from base64 import b64encode
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 import aiohttp
 import msgspec
@@ -47,11 +48,16 @@ class OpenSearchIndex:
     large_slice = 20_000_000
 
     def __init__(self, url: str, prefix: str) -> None:
-        if urlsplit(url).scheme not in ("http", "https"):
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https"):
             raise Invalid("CHIRRUP_OPENSEARCH_URL must begin with http:// or https://")
-        self._url = url.rstrip("/")
+        login, _, host = parts.netloc.rpartition("@")
+        self._url = parts._replace(netloc=host).geturl().rstrip("/")
         self._prefix = prefix
-        self._session = aiohttp.ClientSession(headers={"Content-Type": "application/json"})
+        headers = {"Content-Type": "application/json"}
+        if login:  # OpenSearch reads it as UTF-8, and aiohttp would send Latin-1
+            headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+        self._session = aiohttp.ClientSession(headers=headers)
 
     async def create(self, name: str) -> None:
         index = self._prefix + name
@@ -108,7 +114,7 @@ class OpenSearchIndex:
                 if not response.ok and "index_not_found_exception" in await response.text():
                     raise Damaged
         except (aiohttp.ClientError, TimeoutError, msgspec.DecodeError) as error:
-            # Not the error's text, which has the address, and maybe a password.
+            # Not the error's text, which has the address.
             raise Unavailable(f"Search is not answering ({type(error).__name__})") from error
         if not response.ok:
             raise Unavailable(f"Search refused with {response.status} {response.reason}")
@@ -182,6 +188,10 @@ def _query_for(match: Match) -> Any:
         case Phrase(words):
             return {"match_phrase": {"words": " ".join(words)}}
         case AnyOf(options):
+            # As one clause: a query may have 1,024, and each word brings a key for each language.
+            keys = [each.text for each in options if type(each) is Term and each.field == "keys"]
+            if keys and len(keys) == len(options):
+                return {"bool": {"filter": {"terms": {"keys": keys}}}}
             return {"bool": {"should": [_query_for(each) for each in options]}}
         case AllOf(required, excluded):
             must, must_not = ([_query_for(each) for each in side] for side in (required, excluded))
