@@ -88,3 +88,15 @@ async def test_csv_files_by_command(server, tmp_path):
     assert chirrup(server.settings, *arguments).stdout == "Added 1 block\n"
     chirrup(server.settings, "export", "ada", path, "--csv", "blocks")
     assert path.read_text() == "bo@chirrup.test\n"
+
+
+def test_a_dry_run_says_what_is_private_and_writes_nothing(new_store, tmp_path):
+    settings, file = new_store(), tmp_path / "x.zip"
+    tweets = tweet(1, "one"), tweet(2, "two", year=2023)
+    file.write_bytes(zipped(x_files(*tweets, twitter_circle=[{"twitterCircle": {"id": "5"}}])))
+    chirrup(settings, "account", "create", "ada")
+    said = chirrup(settings, "import", "archive", "ada", file, "--dry-run").stdout
+    assert said.startswith("The archive holds 1 public post, 1 direct post\n")
+    assert "Twitter Circle" in said
+    said = chirrup(settings, "import", "archive", "ada", file, "--no-circle").stdout
+    assert said == "Added 2 posts\n"

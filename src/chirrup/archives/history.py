@@ -74,6 +74,9 @@ class History:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def count(self, visibility: Visibility) -> int:
+        return int((self._visibilities == visibility).sum())
+
     def numbers_of(self, keys: Ints) -> Ints:
         """-1 for a post that the archive lacks."""
         if not len(self):

@@ -44,6 +44,12 @@ def import_archive(data: Path | None, name: str, file: Path, choices: Choices) -
     run_deployed(data, bring)
 
 
+def preview_archive(data: Path | None, file: Path, choices: Choices) -> None:
+    with _shown() as progress:
+        summary = run(data, lambda core: archive.preview_archive(core, file, choices, progress))
+    _print([*summary.lines("The archive holds"), "Nothing was imported."])
+
+
 def import_csv(
     data: Path | None, name: str, table: TableName, path: Path, domains: Sequence[str]
 ) -> None:

@@ -11,7 +11,7 @@ from chirrup.actions.importing.arrival import Arrival
 from chirrup.actions.importing.old_marks import bring_marks
 from chirrup.actions.importing.old_posts import OldPosts
 from chirrup.actions.importing.old_profile import bring_profile
-from chirrup.archives.containers import opened_archive
+from chirrup.archives.containers import Members, opened_archive
 from chirrup.archives.history import History
 from chirrup.archives.mastodon import OUTBOX, MastodonArchive
 from chirrup.archives.records import Source
@@ -19,6 +19,7 @@ from chirrup.archives.shelf import Shelf
 from chirrup.archives.twitter import TwitterArchive
 from chirrup.core import Core
 from chirrup.media.scratch import nameless_file, spare_bytes
+from chirrup.model.posts import VISIBILITY_NAMES, Visibility
 from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
 from chirrup.reads.accounts import active_account
 
@@ -39,16 +40,8 @@ async def import_archive(
     It keeps a core busy, so a server runs it in a process of its own.
     """
     await active_account(core, account_id)
-    summary, new_file = Summary(), partial(nameless_file, core.settings)
-    progress.begin("Opening", 0)
-    with opened_archive(file, new_file, spare_bytes(core.settings)) as members, new_file() as spool:
-        shelf = Shelf(spool)
-        source: Source = (
-            MastodonArchive(members, summary, progress)
-            if OUTBOX in members
-            else TwitterArchive(members, choices, summary, progress, shelf)
-        )
-        history = await _read(source, shelf, summary)
+    summary = Summary()
+    async with _read(core, file, choices, summary, progress) as (members, source, history):
         arrival = Arrival(core, account_id, members, source, history, choices, summary, progress)
         async with _alone(core, account_id):
             await OldPosts(arrival, most_recent_posts).bring()
@@ -57,12 +50,33 @@ async def import_archive(
     return summary
 
 
-async def _read(source: Source, shelf: Shelf, summary: Summary) -> History:
+async def preview_archive(core: Core, file: Path, choices: Choices, progress: Progress) -> Summary:
+    """Who could see its posts on the old network, as far as can be told. Nothing is written."""
+    summary = Summary()
+    async with _read(core, file, choices, summary, progress) as (_, _, history):
+        for visibility, name in enumerate(VISIBILITY_NAMES):
+            summary.add(f"{name} posts", history.count(Visibility(visibility)))
+    return summary
+
+
+@asynccontextmanager
+async def _read(
+    core: Core, file: Path | IO[bytes], choices: Choices, summary: Summary, progress: Progress
+) -> AsyncIterator[tuple[Members, Source, History]]:
     """On the loop, where Ctrl-C can end it, with pauses in which progress is reported."""
-    history = History(shelf)
-    for _ in history.read(source, summary):
-        await asyncio.sleep(0)
-    return history
+    new_file = partial(nameless_file, core.settings)
+    progress.begin("Opening", 0)
+    with opened_archive(file, new_file, spare_bytes(core.settings)) as members, new_file() as spool:
+        shelf = Shelf(spool)
+        source: Source = (
+            MastodonArchive(members, summary, progress)
+            if OUTBOX in members
+            else TwitterArchive(members, choices, summary, progress, shelf)
+        )
+        history = History(shelf)
+        for _ in history.read(source, summary):
+            await asyncio.sleep(0)
+        yield members, source, history
 
 
 @asynccontextmanager

@@ -45,6 +45,9 @@ def archive(
             help="Whether it posted to a Circle. Unsaid, any sign in the archive counts.",
         ),
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say which of its posts count as private.")
+    ] = False,
     data: Data = None,
 ) -> None:
     """Import an X or Mastodon archive into an account.
@@ -55,7 +58,10 @@ def archive(
     from chirrup.model.transfers import Choices
 
     choices = Choices(cast("Any", visibility.value), hide_followers_only, used_circle, protected)
-    archives.import_archive(data, name, file, choices)
+    if dry_run:
+        archives.preview_archive(data, file, choices)
+    else:
+        archives.import_archive(data, name, file, choices)
 
 
 @imports.command()
