@@ -5,8 +5,10 @@ from contextlib import suppress
 import httpx
 
 from chirrup.actions.credentials import set_password
+from chirrup.model.accounts import Standing
 from chirrup.web.routing import all_pages
 from tests.support.login import PASSWORD
+from tests.support.staff import sanction
 from tests.support.survey import name_of
 from tests.support.web import browser_of
 
@@ -31,8 +33,20 @@ async def walk_pages(tour, presses=True):
         *(f"/posts/{id}/{page}" for id in (own, theirs) for page in ("menu", "why", "quotes")),
         *starts,
     ]
-    await _Walk(await browser_of(alice)).go(starts, presses)
+    browser = await browser_of(alice)
+    if presses:
+        await _leave_work_for_staff(tour.server, alice)
+        await browser.post("/compose/count", status=None, spoiler_text="Long")
+    await _Walk(browser).go(starts, presses)
     await _Walk(await browser_of(tour.server.anonymous)).go(["/login", "/signup"], presses)
+
+
+async def _leave_work_for_staff(server, admin):
+    await server.person("hopeful", standing=Standing.PENDING)
+    warned = await server.person("warned")
+    await sanction(admin, warned, "none", text="Mind")
+    [strike] = await warned.get("chirrup/strikes")
+    await warned.do(f"chirrup/strikes/{strike['id']}/appeal", text="Unfair")
 
 
 class _Walk:
@@ -61,7 +75,7 @@ class _Walk:
                 )
                 if self._is_new("POST", address):
                     typed = {name: value or _TYPED.get(name, "") for name, value in values.items()}
-                    self._forms[httpx.URL(address).path] = address, typed
+                    self._forms[httpx.URL(address).path] = address, typed | {"agreement": "1"}
 
     def _is_new(self, method, address):
         """None for what is no page."""

@@ -1,6 +1,7 @@
 """A post as ranking sees it: one row of numbers. Serving and training both make rows here."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import exp, log1p
 from typing import Any
 from zlib import crc32
@@ -78,8 +79,7 @@ def content_of(
     has_quote: bool = False,
 ) -> int:
     """A bit for each kind of content, for the language, and for each hashtag."""
-    kinds = (has_media, "://" in text, has_poll, has_quote)
-    bits = sum(2 << n for n, is_there in enumerate(kinds) if is_there) or 1
+    bits = (has_media << 1 | ("://" in text) << 2 | has_poll << 3 | has_quote << 4) or 1
     if language:
         bits |= _bit(language.partition("-")[0].lower(), _LANGUAGE_BITS)
     if "#" in text:
@@ -132,5 +132,6 @@ def rows_of(newest: Sequence[Facts], followers: int = 0) -> Rows:
     return np.array(rows, ROW)
 
 
+@lru_cache(maxsize=4096)
 def _bit(name: str, bits: range) -> int:
     return 1 << bits[crc32(name.encode()) % len(bits)]
