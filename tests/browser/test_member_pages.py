@@ -6,7 +6,7 @@ from tests.support.site import PHONE, accessibility_faults
 
 
 def test_a_newcomer_finds_someone_and_makes_a_list_without_a_script(site):
-    reader, baker = site.person("newcomer"), site.person("quayside_baker")
+    reader, baker = site.person("list_maker"), site.person("quayside_baker")
     baker.post("The rye is out of the oven")
     page = site.open("/search", reader, viewport=PHONE, java_script_enabled=False)
 

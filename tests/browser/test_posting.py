@@ -51,7 +51,7 @@ def test_a_post_is_written_survives_a_reload_and_appears_live_for_a_follower(sit
 
 
 def test_a_refusal_keeps_the_draft_and_a_schedule_is_in_the_authors_zone(site):
-    planner = site.person("planner")
+    planner = site.person("zoned_author")
     page = site.open("/compose", planner, timezone_id="Asia/Kathmandu")
     page.get_by_label("Your post").fill("x" * 501)
     press(page, "Post")
