@@ -6,6 +6,9 @@ import zipfile
 import pytest
 
 from chirrup.archives.texts import host_of, text_of
+from chirrup.cli.backups.layout import DATABASE, FILES, MANIFEST
+from chirrup.cli.backups.restoring import check_backup
+from chirrup.media.pages import summarize
 from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid, Refusal
 from chirrup.model.keywords import fold
@@ -16,6 +19,7 @@ from chirrup.moderation.classifiers.cascade import pieces
 from chirrup.moderation.folding import plain
 from chirrup.search.analysis import tokens_of
 from tests.fuzz.files import unpack
+from tests.fuzz.targets import spliced
 from tests.support.archives import bring, skipped, tweet, x_files, zipped
 
 
@@ -112,3 +116,18 @@ async def test_one_post_from_x_cannot_grow_without_bound(server):
         "media files missing from the archive": 4,
         "media files past a post's 4": 46,
     }
+
+
+def test_a_broken_tag_does_not_cost_a_page_its_preview():
+    assert summarize(b'<meta "><![le[ "><title>Cats</title>', None).title == "Cats"
+
+
+def test_a_backup_with_a_damaged_listing_is_refused(tmp_path):
+    manifest = '{"layout":1,"format":1,"version":"1","files":1}'
+    files = {FILES + DATABASE: b"\0\0\5\0" + b"\xff" * 20, MANIFEST: manifest}
+    whole = zipped(files, zipfile.ZIP_STORED)
+    listing = whole.index(b"PK\1\2")
+    for place, byte, cause in (46, b"\0", "has no place"), (10, b"\x0e", "unusual compression"):
+        (tmp_path / "backup").write_bytes(spliced(whole, [(listing + place, 1, byte)]))
+        with pytest.raises(Invalid, match=cause):
+            check_backup(tmp_path / "backup")

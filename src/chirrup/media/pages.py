@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from html import unescape
 from html.parser import HTMLParser
 from typing import NamedTuple
@@ -49,7 +50,8 @@ def summarize(page: bytes, charset: str | None) -> Summary:
     tags = _Tags()
     for _, piece in zip(range(_MOST_PIECES), _PIECES.finditer(_text(page, charset)), strict=False):
         if piece["tag"]:
-            tags.feed(piece["tag"])
+            with suppress(AssertionError):  # how the parser refuses a stray `<![`
+                tags.feed(piece["tag"])
             tags.reset()
         elif piece["title"]:
             tags.found.setdefault("<title>", unescape(piece["title"]))

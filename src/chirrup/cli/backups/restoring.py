@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import filelock
 import msgspec
@@ -26,7 +26,7 @@ from chirrup.store import schema
 _CHUNK = 2**20
 _LOCK_SECONDS = 5
 # Damage to a header can ask for another method, a password, or a place before the file's start.
-_UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_UNREADABLE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError, OSError)
 
 
 def check_backup(file: Path) -> Manifest:
@@ -65,6 +65,8 @@ def restore_backup(file: Path, folder: Path, *, replace: bool) -> tuple[Manifest
 def _check(archive: ZipFile, file: Path) -> Manifest:
     if MANIFEST not in archive.namelist():
         raise BadZipFile(f"it has no {MANIFEST}")
+    if {each.compress_type for each in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+        raise BadZipFile("it has an unusual compression")
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     if manifest.layout > layout.LAYOUT or manifest.format > schema.CURRENT_VERSION:
         raise Invalid(f"{file} is from a newer Chirrup, {manifest.version}. Upgrade Chirrup first")
@@ -78,7 +80,7 @@ def _check(archive: ZipFile, file: Path) -> Manifest:
 
 def _members(archive: ZipFile) -> Iterator[tuple[PurePosixPath, ZipInfo]]:
     for member in archive.infolist():
-        if member.filename != MANIFEST and not member.is_dir():
+        if member.filename != MANIFEST and not member.filename.endswith("/"):
             top, *steps = PurePosixPath(member.filename).parts or [""]
             if f"{top}/" != FILES or not steps or ".." in steps or not is_data(steps[0]):
                 raise BadZipFile(f"{member.filename!r} has no place in a data folder")
