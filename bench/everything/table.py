@@ -56,7 +56,7 @@ def _row(name, costs, units, unit, rests):
     share = 0
     if last and name.startswith("GET"):
         share = last / _LIMITS.get(name.partition(" [")[0], _PAGE_LIMIT)
-    elif last and name in rests:
+    elif costs[-1].warm and name in rests:
         share = last / 1e6 / rests[name] / _IDLE_LIMIT
     fewer, steps = (cost.steps for cost in (costs * 2)[-2:])
     step_growth = steps / max(fewer, _FEW_STEPS)

@@ -137,9 +137,8 @@ class Visits:
 
     async def _more_reads(self, meter, alice):
         star = self._star
-        token, _ = await issue_token(alice.server.core, int(alice.id), None, ("read", "admin:read"))
         headers = [
-            (b"authorization", f"Bearer {token}".encode()),
+            (b"authorization", f"Bearer {alice.token}".encode()),
             (b"cookie", f"{SESSION_COOKIE}={await session_of(alice)}".encode()),
         ]
         scope = next(iter(meter.reads.values())) | {"headers": headers}

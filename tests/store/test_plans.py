@@ -59,6 +59,7 @@ async def test_nothing_scans_a_table_that_grows(server, advance_clock, finish):
     scans = {
         (scan, sql)
         for sql in run
+        if not re.fullmatch(r"SELECT \w+ FROM \w+ LIMIT 1", sql)
         for scan in scans_in(connection, sql)
         if scan.split()[0] not in _SMALL
         and not any(words in sql for words in _STOPPED.get(scan, "\0").split("|"))

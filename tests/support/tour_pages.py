@@ -24,7 +24,6 @@ _NEVER = "POST /settings/delete"
 
 async def walk_pages(tour, presses=True):
     alice, bob = tour.alice, tour.bob
-    await set_password(tour.server.core, int(alice.id), PASSWORD)
     own, theirs = tour.own["id"], tour.theirs["id"]
     starts = [page.path for page in all_pages() if page.method == "GET" and "{" not in page.path]
     starts = [
@@ -33,10 +32,11 @@ async def walk_pages(tour, presses=True):
         *(f"/posts/{id}/{page}" for id in (own, theirs) for page in ("menu", "why", "quotes")),
         *starts,
     ]
-    browser = await browser_of(alice)
     if presses:
         await _leave_work_for_staff(tour.server, alice)
-        await browser.post("/compose/count", status=None, spoiler_text="Long")
+        await set_password(tour.server.core, int(alice.id), PASSWORD)  # which ends her tokens
+    browser = await browser_of(alice)
+    await browser.post("/compose/count", spoiler_text="Long")
     await _Walk(browser).go(starts, presses)
     await _Walk(await browser_of(tour.server.anonymous)).go(["/login", "/signup"], presses)
 
