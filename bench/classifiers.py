@@ -18,7 +18,7 @@ import numpy as np
 
 from bench.network import data_rows
 from bench.report import print_row
-from chirrup.model.classifiers import USUAL_THRESHOLDS
+from chirrup.model.moderation.classifiers import USUAL_THRESHOLDS
 from chirrup.moderation.classifiers.cascade import Cascade
 from chirrup.moderation.classifiers.networks import TextNetwork
 from chirrup.moderation.classifiers.preparing import DEFAULTS, prepare

@@ -19,7 +19,7 @@ from uvicorn.server import ServerState
 from bench.load import Request
 from bench.report import print_row
 from chirrup.actions.accounts import create_account
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.cli.asgi import add_doors
 from chirrup.cli.connection import LimitedConnection
 from chirrup.cli.wiring import deployed

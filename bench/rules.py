@@ -11,18 +11,18 @@ from pathlib import Path
 
 from bench.network import data_rows, real_texts
 from bench.report import print_row
-from chirrup.actions.content_rules import add_rules, checked
+from chirrup.actions.moderation.content_rules import add_rules, checked
 from chirrup.actions.publishing import publish
 from chirrup.cli.wiring import deployed
 from chirrup.derived.registry import CONSUMERS
 from chirrup.derived.spam_signals import watch_for_spam
 from chirrup.model import clock
-from chirrup.model.content_rules import ContentRule, RuleKind
 from chirrup.model.ids import first_id_at
+from chirrup.model.moderation.content_rules import ContentRule, RuleKind
 from chirrup.model.posts import Post
 from chirrup.model.settings import Settings
 from chirrup.moderation.floods import Floods, Sighting, sketch_of
-from chirrup.reads.content_rules import check_post, rulebook
+from chirrup.reads.moderation.content_rules import check_post, rulebook
 from chirrup.worker.consuming import Cursor
 
 _POSTS = 20_000

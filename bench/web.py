@@ -8,7 +8,7 @@ import httpx
 
 from bench.load import Request
 from bench.report import print_row
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.cli.wiring import deployed
 from chirrup.model.settings import Settings
 from chirrup.model.web_app import WEB_APP

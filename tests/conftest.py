@@ -68,8 +68,10 @@ async def server(start_server):
 def cheap_hashes(monkeypatch):
     """For tests that try many passwords."""
     hasher = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
-    monkeypatch.setattr("chirrup.actions.passwords._HASHER", hasher)
-    monkeypatch.setattr("chirrup.actions.passwords._decoy_hash", lambda: hasher.hash("decoy"))
+    monkeypatch.setattr("chirrup.actions.security.passwords._HASHER", hasher)
+    monkeypatch.setattr(
+        "chirrup.actions.security.passwords._decoy_hash", lambda: hasher.hash("decoy")
+    )
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import httpx
 import numpy as np
 
 from bench.report import print_row
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.model.events.posts import Posted
 from chirrup.model.oauth import MEMBER_SCOPES
 from chirrup.model.posts import Visibility

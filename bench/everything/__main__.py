@@ -19,7 +19,7 @@ from bench.processes import bare_server
 from bench.suites import Bench
 from chirrup.api.routing import all_routes
 from chirrup.derived.registry import CONSUMERS
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 from chirrup.web.routing import all_pages
 
 

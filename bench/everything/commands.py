@@ -11,7 +11,7 @@ from typer.main import get_command
 from bench.everything.meter import Cost
 from bench.processes import CHIRRUP, chirrup_server, environment
 from chirrup.cli.app import app
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 from tests.support.images import PIXEL_GIF
 
 # In this order. `{id}` is the last id that one of them printed.

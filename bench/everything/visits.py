@@ -11,7 +11,7 @@ from bench.everything.meter import Meter
 from bench.network import real_texts
 from chirrup.actions.deletion import delete_account
 from chirrup.actions.follows import follow
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.model.accounts import Standing
 from chirrup.model.counters import Counter
 from chirrup.model.oauth import MEMBER_SCOPES

@@ -11,7 +11,7 @@ from chirrup.actions.importing.backdating import _first_free
 from chirrup.actions.importing.columns import ints
 from chirrup.actions.importing.files import Network
 from chirrup.actions.importing.loading import announce_abandoned, load_network
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.model.accounts import Standing
 from chirrup.model.errors import Invalid
 from chirrup.model.oauth import MEMBER_SCOPES

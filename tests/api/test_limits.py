@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.backends import buckets as tables
 from chirrup.model import addresses, clock, limits
 from chirrup.model.errors import Invalid

@@ -5,7 +5,7 @@ import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
 
-from chirrup.actions.logins import check_login
+from chirrup.actions.security.logins import check_login
 from chirrup.backends.smtp import send_mail
 from chirrup.derived.mail import MOST_ATTEMPTS
 from chirrup.derived.security import drop_lapsed

@@ -3,8 +3,8 @@ from threading import BoundedSemaphore
 
 import pytest
 
-from chirrup.actions import logins, passwords
-from chirrup.actions.credentials import set_password
+from chirrup.actions.security import logins, passwords
+from chirrup.actions.security.credentials import set_password
 from chirrup.api.routing import all_routes
 from chirrup.model import clock, limits
 from tests.support.login import PASSWORD, register, switch_on_totp

@@ -1,6 +1,6 @@
 import asyncio
 
-from chirrup.actions.credentials import set_password
+from chirrup.actions.security.credentials import set_password
 
 
 async def post_slowly(person, meanwhile, body):

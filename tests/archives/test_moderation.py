@@ -1,11 +1,11 @@
 """An import is no way round the server's rules, nor an export round its moderators."""
 
-from chirrup.actions.content_rules import add_rule
 from chirrup.actions.importing import old_posts
 from chirrup.actions.moderation import automatic
+from chirrup.actions.moderation.content_rules import add_rule
 from chirrup.model.accounts import Role
-from chirrup.model.cases import Finding
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
+from chirrup.model.moderation.cases import Finding
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
 from tests.support.archives import (
     bring,
     exported,

@@ -11,7 +11,7 @@ from falcon.testing import create_scope
 from bench.services.seaweed import Seaweed
 from bench.services.service import free_port
 from chirrup.backends.files import CHUNK, files_of
-from chirrup.cli.moving import move_into_cluster
+from chirrup.cli.migrating import move_into_cluster
 from chirrup.model.errors import Invalid, Unavailable
 from chirrup.model.settings import Settings
 from chirrup.web.app import add_web

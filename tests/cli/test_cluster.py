@@ -6,7 +6,7 @@ import pytest
 
 from bench.services.valkey import Valkey
 from chirrup.cli.database import opened_database
-from chirrup.cli.moving import move_into_cluster
+from chirrup.cli.migrating import move_into_cluster
 from chirrup.model.errors import Conflict, Invalid, Refusal
 from chirrup.model.settings import Settings
 from chirrup.worker.lag import oldest_unhandled

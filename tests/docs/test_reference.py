@@ -1,7 +1,7 @@
 import typer
 
 from chirrup.cli.app import app
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 from docs import write_settings
 
 

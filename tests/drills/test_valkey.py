@@ -8,7 +8,7 @@ import pytest
 
 from bench.services.topologies import SentinelGroup, ValkeyCluster
 from bench.services.valkey import Valkey
-from chirrup.actions.oauth import note_revoked
+from chirrup.actions.security.oauth import note_revoked
 from chirrup.model.oauth import digest
 from chirrup.store.oauth import delete_token
 from tests.drills.harness import Drill

@@ -9,12 +9,12 @@ from chirrup.archives.texts import host_of, text_of
 from chirrup.cli.backups.layout import DATABASE, FILES, MANIFEST
 from chirrup.cli.backups.restoring import check_backup
 from chirrup.media.pages import summarize
+from chirrup.model.csv_tables import clean_id
 from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid, Refusal
 from chirrup.model.keywords import fold
 from chirrup.model.normal_forms import compatible
 from chirrup.model.settings import FILE_NAME, load_settings
-from chirrup.model.tables import clean_id
 from chirrup.moderation.classifiers.cascade import pieces
 from chirrup.moderation.folding import plain
 from chirrup.search.analysis import tokens_of

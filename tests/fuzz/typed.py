@@ -15,14 +15,14 @@ from chirrup.api.params import convert
 from chirrup.api.routing import all_routes
 from chirrup.archives.texts import text_of, with_handles_abroad
 from chirrup.model import clock, keywords
-from chirrup.model.content_rules import ContentRule, RuleKind
+from chirrup.model.csv_tables import clean_id
 from chirrup.model.dates import order_of, parse_date
 from chirrup.model.errors import Refusal
 from chirrup.model.ids import MAX_ID
 from chirrup.model.markup import local_name, to_html
+from chirrup.model.moderation.content_rules import ContentRule, RuleKind
 from chirrup.model.names import words_of
 from chirrup.model.settings import FILE_NAME, load_settings
-from chirrup.model.tables import clean_id
 from chirrup.model.text import Kind, count_characters, find_entities, post_length, tags_in
 from chirrup.moderation.folding import readings
 from chirrup.moderation.rule_lists import values_in

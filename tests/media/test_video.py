@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from chirrup.actions import conversion
 from chirrup.backends import children
-from chirrup.media.children import FOR_PICTURES, FOR_SLOW_VIDEO, Decoders
+from chirrup.media.decoders import FOR_PICTURES, FOR_SLOW_VIDEO, Decoders
 from chirrup.media.orders import Order
 from chirrup.model.errors import Invalid
 from chirrup.model.media import Stage
@@ -355,7 +355,7 @@ def test_the_server_itself_loads_no_decoder():
     code = """
 import sys
 import chirrup.cli.asgi, chirrup.cli.demo.filling
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 for package in "api.routes", "derived", "cli.commands":
     import_all(f"chirrup.{package}")
 assert not {"av", "pyvips"} & sys.modules.keys()

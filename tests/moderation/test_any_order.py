@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from chirrup.model.cases import Outcome
+from chirrup.model.moderation.cases import Outcome
 from chirrup.model.posts import Visibility
 from chirrup.store import posts
 from chirrup.store.moderation import cases

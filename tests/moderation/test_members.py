@@ -222,7 +222,7 @@ async def test_blocks_on_signing_up(server):
 
 
 async def test_a_suspended_account_s_files_stop_answering_until_it_is_restored(server, monkeypatch):
-    monkeypatch.setattr("chirrup.actions.moderation.moving._AT_ONCE", 2)
+    monkeypatch.setattr("chirrup.actions.moderation.media_moves._AT_ONCE", 2)
     mod, (ada, bob) = await moderator(server), await server.people("ada bob")
     await ada.request("PATCH", "accounts/update_credentials", files={"avatar": ("a", picture())})
     for person in ada, ada, ada, bob:

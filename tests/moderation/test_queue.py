@@ -1,7 +1,7 @@
 """Reports, flags, the queue, decisions and appeals."""
 
 from chirrup.model import clock
-from chirrup.model.cases import Finding
+from chirrup.model.moderation.cases import Finding
 from chirrup.store.moderation.cases import judged_posts
 from tests.support.notifications import groups, told
 from tests.support.server import ids

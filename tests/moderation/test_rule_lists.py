@@ -1,7 +1,7 @@
 import pytest
 
-from chirrup.model.content_rules import RuleKind
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.content_rules import RuleKind
 from chirrup.moderation.rule_lists import values_in
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.moderation.rulebook import Rulebook
 from chirrup.moderation.spelling import key_of
 

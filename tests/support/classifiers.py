@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from chirrup.actions.classifiers import install_network
+from chirrup.actions.moderation.classifiers import install_network
 from chirrup.model.accounts import Role
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES
 from chirrup.moderation.classifiers.preparing import prepare

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from tests.support.login import PASSWORD, sign_up, switch_on_totp
 from tests.support.mail import Mailbox
 

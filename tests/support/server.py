@@ -6,7 +6,7 @@ import httpx
 from falcon.asgi import App
 
 from chirrup.actions.accounts import create_account
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.cli.asgi import add_doors
 from chirrup.cli.wiring import deployed
 from chirrup.model.oauth import MEMBER_SCOPES

@@ -3,8 +3,8 @@
 from chirrup.actions.composing import compose
 from chirrup.actions.moderation import automatic
 from chirrup.model.accounts import Role
-from chirrup.model.cases import Finding
 from chirrup.model.drafts import Draft
+from chirrup.model.moderation.cases import Finding
 from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES
 from chirrup.reads.viewers import VIEWERS
 

@@ -1,4 +1,4 @@
-from chirrup.actions.suspension import restore_account, suspend_account
+from chirrup.actions.moderation.suspension import restore_account, suspend_account
 
 
 async def suspend(person):

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import httpx
 
-from chirrup.actions.credentials import set_password
+from chirrup.actions.security.credentials import set_password
 from chirrup.model.accounts import Standing
 from chirrup.web.routing import all_pages
 from tests.support.login import PASSWORD

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import httpx
 
-from chirrup.actions.oauth import issue_token
+from chirrup.actions.security.oauth import issue_token
 from chirrup.model.web_app import WEB_APP
 from chirrup.web.visit import SESSION_COOKIE
 

@@ -3,7 +3,7 @@
 from chirrup.actions.announcements import announce
 from chirrup.actions.moderation.members import act_on_account
 from chirrup.model.accounts import Role
-from chirrup.model.strikes import Action
+from chirrup.model.moderation.strikes import Action
 from tests.support.web import browser_of
 
 

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from chirrup.actions.credentials import set_password
 from chirrup.actions.moderation.invitations import invite
 from chirrup.actions.moderation.members import approve_sign_up
+from chirrup.actions.moderation.suspension import suspend_account
+from chirrup.actions.security.credentials import set_password
 from chirrup.actions.site import add_rule
-from chirrup.actions.suspension import suspend_account
 from chirrup.model import clock
 from chirrup.model.accounts import Role
 from chirrup.store.accounts import by_name

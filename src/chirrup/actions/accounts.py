@@ -1,8 +1,8 @@
 """Making and approving accounts."""
 
 from chirrup.actions import mail
-from chirrup.actions.oauth import revoke_tokens_of
-from chirrup.actions.passwords import check_password, hash_password
+from chirrup.actions.security.oauth import revoke_tokens_of
+from chirrup.actions.security.passwords import check_password, hash_password
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account, Role, Standing, check_username
@@ -10,10 +10,10 @@ from chirrup.model.addresses import sender
 from chirrup.model.errors import Forbidden, Invalid
 from chirrup.model.events.accounts import SignedUp
 from chirrup.model.mail import checked_email
+from chirrup.model.moderation.sign_up_blocks import BlockKind, values_matching
 from chirrup.model.security import Purpose
-from chirrup.model.sign_up_blocks import BlockKind, values_matching
 from chirrup.reads.accounts import ACCOUNTS
-from chirrup.reads.content_rules import check_profile
+from chirrup.reads.moderation.content_rules import check_profile
 from chirrup.reads.moderation.invitations import usable_invitation
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import accounts as store

@@ -7,9 +7,9 @@ from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.announcements import MAX_ANNOUNCEMENT, MAX_REACTION_KINDS, Announcement
-from chirrup.model.cases import SERVER
 from chirrup.model.emoji import is_unicode_emoji
 from chirrup.model.errors import Invalid, NotFound
+from chirrup.model.moderation.cases import SERVER
 from chirrup.model.text import find_entities
 from chirrup.reads.announcements import BOARD
 from chirrup.store import announcements as store

@@ -10,7 +10,7 @@ from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
 from chirrup.backends.files.downloads import download
 from chirrup.core import Core
-from chirrup.media.children import FOR_QUICK_VIDEO, FOR_SLOW_VIDEO, Crashed
+from chirrup.media.decoders import FOR_QUICK_VIDEO, FOR_SLOW_VIDEO, Crashed
 from chirrup.media.orders import Order
 from chirrup.media.scratch import scratch_folder
 from chirrup.model import clock

@@ -6,17 +6,17 @@ from chirrup.actions.accounts import expire_account
 from chirrup.actions.marks import note_mark
 from chirrup.actions.moderation.audit import audit
 from chirrup.actions.moderation.authority import check_another_admin, check_rank, locked_account
-from chirrup.actions.oauth import revoke_tokens_of
 from chirrup.actions.polls import count_vote
 from chirrup.actions.publishing import withdraw
+from chirrup.actions.security.oauth import revoke_tokens_of
 from chirrup.actions.ties import untie
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.accounts import Account, Standing
-from chirrup.model.cases import SERVER
 from chirrup.model.errors import Forbidden
 from chirrup.model.events.accounts import AccountDeleted
+from chirrup.model.moderation.cases import SERVER
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
 from chirrup.reads.announcements import BOARD

@@ -6,7 +6,7 @@ from chirrup.actions import conversations
 from chirrup.actions.attachments import hold_edited
 from chirrup.actions.cards import ask_for_card, drop_card, previewed_link
 from chirrup.actions.composing import write_content
-from chirrup.actions.enforcing import enforce_again
+from chirrup.actions.moderation.enforcing import enforce_again
 from chirrup.actions.polls import replace_poll
 from chirrup.actions.posts import check_author
 from chirrup.actions.publishing import count_on_post
@@ -20,7 +20,7 @@ from chirrup.model.events.posts import Edited, QuoteRevoked
 from chirrup.model.posts import MAX_EDITS, Audience, Post, PostView, Revision, Visibility
 from chirrup.model.text import find_entities, tags_in
 from chirrup.model.viewer import Viewer
-from chirrup.reads.content_rules import check_post
+from chirrup.reads.moderation.content_rules import check_post
 from chirrup.reads.posts import POSTS
 from chirrup.store import posts as store
 from chirrup.store import revisions

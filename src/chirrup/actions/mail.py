@@ -1,6 +1,6 @@
 """Puts e-mail in the outbox, in the transaction of what it tells of. A job sends it."""
 
-from chirrup.actions.throttling import spend
+from chirrup.actions.security.throttling import spend
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import limits

@@ -2,7 +2,7 @@
 
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.enforcing import publish_checked
+from chirrup.actions.moderation.enforcing import publish_checked
 from chirrup.actions.publishing import is_celebrity, withdraw
 from chirrup.actions.uploads import REDRAFT_SPAN
 from chirrup.backends.database import Transaction
@@ -14,7 +14,7 @@ from chirrup.model.ids import first_id_at
 from chirrup.model.oauth import digest
 from chirrup.model.posts import Post
 from chirrup.model.viewer import Viewer
-from chirrup.reads.content_rules import check_post
+from chirrup.reads.moderation.content_rules import check_post
 from chirrup.reads.posts import POSTS
 from chirrup.store import media
 from chirrup.store import posts as store

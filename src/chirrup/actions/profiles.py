@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
-from chirrup.actions.enforcing import report_profile
 from chirrup.actions.follows import accept_waiting
 from chirrup.actions.mentions import resolve_mentions
+from chirrup.actions.moderation.enforcing import report_profile
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import accounts as rules
@@ -16,7 +16,7 @@ from chirrup.model.lengths import check_length, check_size
 from chirrup.model.text import Entity, count_characters, find_entities, post_length
 from chirrup.moderation.subjects import profile_texts
 from chirrup.reads.accounts import ACCOUNTS, active_account
-from chirrup.reads.content_rules import check_profile
+from chirrup.reads.moderation.content_rules import check_profile
 from chirrup.store import accounts as store
 from chirrup.store import names
 

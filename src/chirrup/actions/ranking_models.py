@@ -7,8 +7,8 @@ import numpy as np
 from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
-from chirrup.model.cases import SERVER
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.cases import SERVER
 from chirrup.ranking import registry, runtime
 from chirrup.ranking.features import FEATURES
 from chirrup.store.ranking import onnx_of

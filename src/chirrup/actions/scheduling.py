@@ -3,7 +3,7 @@
 from chirrup.actions.attachments import hold
 from chirrup.actions.cards import ask_for_card
 from chirrup.actions.composing import compose
-from chirrup.actions.enforcing import publish_checked
+from chirrup.actions.moderation.enforcing import publish_checked
 from chirrup.actions.posts import earlier_use_of_key, first_use_of_key
 from chirrup.actions.publishing import is_celebrity
 from chirrup.actions.uploads import REDRAFT_SPAN
@@ -13,7 +13,7 @@ from chirrup.model import clock
 from chirrup.model.drafts import Draft, ScheduledPost
 from chirrup.model.errors import Invalid, NotFound, Refusal, Unavailable
 from chirrup.model.viewer import Viewer
-from chirrup.reads.content_rules import check_post
+from chirrup.reads.moderation.content_rules import check_post
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import media
 from chirrup.store import scheduled as store

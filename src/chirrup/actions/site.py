@@ -3,9 +3,9 @@
 from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
-from chirrup.model.cases import SERVER
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.lengths import check_length
+from chirrup.model.moderation.cases import SERVER
 from chirrup.model.site import MAX_DOCUMENT, MAX_RULE, MAX_RULES, Document, DocumentKind, Rule
 from chirrup.model.text import count_characters
 from chirrup.reads.site import DOCUMENTS, RULES

@@ -1,13 +1,13 @@
 """Following hashtags, and featuring them on one's profile. Each can be repeated."""
 
-from chirrup.actions.enforcing import report_profile
+from chirrup.actions.moderation.enforcing import report_profile
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.errors import Invalid
 from chirrup.model.events.accounts import SourcesChanged
 from chirrup.model.tags import MAX_TAG_LENGTH, MOST_CHOSEN, ChosenTag, TagUse, tag_name
 from chirrup.model.text import tag_key
-from chirrup.reads.content_rules import check_profile
+from chirrup.reads.moderation.content_rules import check_profile
 from chirrup.reads.viewers import VIEWERS
 from chirrup.store import tags as store
 

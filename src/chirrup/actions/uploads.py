@@ -8,7 +8,7 @@ from pathlib import Path
 from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
 from chirrup.core import Core
-from chirrup.media.children import FOR_PICTURES, Crashed
+from chirrup.media.decoders import FOR_PICTURES, Crashed
 from chirrup.media.formats import format_of_file
 from chirrup.media.orders import Order, Result
 from chirrup.media.scratch import scratch_folder

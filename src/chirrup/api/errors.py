@@ -8,7 +8,7 @@ import msgspec
 from falcon.asgi import Request, Response, WebSocket
 
 from chirrup import metrics
-from chirrup.actions.oauth import OAuthRefusal
+from chirrup.actions.security.oauth import OAuthRefusal
 from chirrup.api.call import CORS_HEADERS
 from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.model.errors import InvalidRecord, Refusal, Unavailable

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any, TypeVar
 
 from chirrup.api.params import Params
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 
 # Takes the `Call`, then `params` if it has any, then the fields of the path by name.
 # Returns ready JSON as bytes, anything that msgspec encodes, or None if it wrote the response.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from chirrup.model.csv_tables import clean_text, opened_table, plain_title
 from chirrup.model.errors import Invalid
 from chirrup.model.posts import LANGUAGE
-from chirrup.model.tables import clean_text, opened_table, plain_title
 from chirrup.model.transfers import MAX_TABLE_BYTES, MAX_TABLE_ROWS, Summary, TableName
 
 _ADDRESS = "Account address"

@@ -74,7 +74,7 @@ def run_deployed(data: Path | None, command: Callable[["Deployment"], Awaitable[
     import logging
     import signal
 
-    from chirrup.cli.trouble import explained
+    from chirrup.cli.folder_errors import explained
     from chirrup.cli.wiring import deployed
     from chirrup.model.settings import load_settings
 

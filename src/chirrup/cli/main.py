@@ -1,8 +1,8 @@
 """The `chirrup` command."""
 
 from chirrup.cli.app import app
-from chirrup.model.discovery import import_all
 from chirrup.model.errors import Refusal
+from chirrup.model.packages import import_all
 
 
 def main() -> None:

@@ -141,7 +141,7 @@ def prepare(settings: Settings, place: Place) -> list[str]:
 
 async def _has_admin(settings: Settings) -> bool:
     from chirrup.cli.database import opened_database
-    from chirrup.cli.trouble import explained
+    from chirrup.cli.folder_errors import explained
     from chirrup.store.accounts import first_admin_id
 
     with explained(settings.data):

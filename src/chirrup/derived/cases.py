@@ -5,15 +5,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from chirrup.actions.moderation.cases import close_case, reach_of
-from chirrup.actions.moderation.moving import move_exposed_files, move_files
+from chirrup.actions.moderation.media_moves import move_exposed_files, move_files
 from chirrup.actions.publishing import withdraw
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.accounts import Role
-from chirrup.model.cases import SERVER, Case, Outcome, priority_of
-from chirrup.model.classifiers import NAMES
+from chirrup.model.moderation.cases import SERVER, Case, Outcome, priority_of
+from chirrup.model.moderation.classifiers import NAMES
 from chirrup.store import counts, posts
 from chirrup.store.moderation import cases as store
 

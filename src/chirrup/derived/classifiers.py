@@ -6,15 +6,15 @@ Each has a queue of its own, so a broken model holds up neither the log nor anot
 from collections.abc import Sequence
 from functools import partial
 
-from chirrup.actions.scoring import score_next
+from chirrup.actions.moderation.scoring import score_next
 from chirrup.backends.database import Work
 from chirrup.core import Core
 from chirrup.derived.registry import consumer, job
-from chirrup.model.classifiers import Waiting
 from chirrup.model.events.base import Entry
 from chirrup.model.ids import time_of
+from chirrup.model.moderation.classifiers import Waiting
 from chirrup.moderation.subjects import subjects_in
-from chirrup.store import classifiers as store
+from chirrup.store.moderation import classifiers as store
 
 
 @consumer("classifiers", rest_seconds=0.5, batch=4000)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from chirrup.actions.mail import notify
 from chirrup.backends.database import Transaction
 from chirrup.model.events.moderation import AppealDecided, Approved, Struck
+from chirrup.model.moderation.strikes import HEADLINES
 from chirrup.model.settings import Settings
-from chirrup.model.strikes import HEADLINES
 from chirrup.store.moderation import strikes
 
 Decided = Approved | Struck | AppealDecided

@@ -2,7 +2,7 @@
 
 import logging
 
-from chirrup.actions.passes import issue_pass
+from chirrup.actions.security.passes import issue_pass
 from chirrup.backends.database import Transaction
 from chirrup.backends.smtp import Undeliverable, send_mail
 from chirrup.core import Core

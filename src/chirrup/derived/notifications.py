@@ -9,7 +9,7 @@ from chirrup.derived.expiry import drop_below
 from chirrup.derived.letters import write_letters
 from chirrup.derived.notices import News, news_in
 from chirrup.derived.registry import consumer, job
-from chirrup.derived.screening import screen
+from chirrup.derived.unwanted_notices import screen
 from chirrup.model import clock
 from chirrup.model.events.base import Entry
 from chirrup.model.events.notifications import Notified

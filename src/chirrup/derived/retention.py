@@ -4,7 +4,7 @@ import asyncio
 import logging
 from functools import partial
 
-from chirrup.actions.oauth import note_revoked
+from chirrup.actions.security.oauth import note_revoked
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.derived.expiry import ROWS, drop_below

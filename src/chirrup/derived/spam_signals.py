@@ -12,17 +12,17 @@ from chirrup.core import Core
 from chirrup.derived.expiry import DeleteSome, drop_below
 from chirrup.derived.registry import consumer, job
 from chirrup.model import clock
-from chirrup.model.cases import Finding
 from chirrup.model.events.accounts import Unrelated
 from chirrup.model.events.base import Entry
 from chirrup.model.events.posts import Edited, Posted
 from chirrup.model.ids import first_id_at, is_imported, time_of
+from chirrup.model.moderation.cases import Finding
 from chirrup.model.posts import Post
 from chirrup.model.relations import Tie
 from chirrup.moderation import bursts, floods
 from chirrup.moderation.floods import Floods, Sighting
 from chirrup.store import notifying
-from chirrup.store import signals as store
+from chirrup.store.moderation import signals as store
 
 _NEW_ACCOUNT = first_id_at(7 * clock.DAY)
 _FLOOD_SPAN = first_id_at(clock.HOUR)

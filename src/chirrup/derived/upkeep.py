@@ -1,7 +1,7 @@
 """Removes what has expired."""
 
-from chirrup.actions.oauth import CODE_LIFETIME
 from chirrup.actions.posts import IDEMPOTENCY_SPAN
+from chirrup.actions.security.oauth import CODE_LIFETIME
 from chirrup.core import Core
 from chirrup.derived.expiry import drop_below
 from chirrup.derived.registry import job

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Set
 
 from chirrup.model import clock
-from chirrup.model.cases import Finding
 from chirrup.model.ids import first_id_at
+from chirrup.model.moderation.cases import Finding
 from chirrup.model.posts import Post, Visibility
 
 SPAN = 10 * clock.MINUTE

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from chirrup.model.content_rules import RuleKind
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.content_rules import RuleKind
 
 Numbered = tuple[int, str]  # with its line
 

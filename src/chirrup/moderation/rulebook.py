@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import re2
 from ahocorasick_rs import AhoCorasick
 
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.keywords import is_inside_word
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.posts import Post, Visibility
 from chirrup.moderation.folding import readings
 from chirrup.moderation.spelling import in_ascii, pattern_options

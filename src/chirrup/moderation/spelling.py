@@ -7,8 +7,8 @@ from urllib.parse import unquote
 import re2
 import regex
 
-from chirrup.model.content_rules import MAX_VALUE, RuleKind
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.content_rules import MAX_VALUE, RuleKind
 from chirrup.model.shared_links import is_tracking
 from chirrup.moderation.folding import plain
 

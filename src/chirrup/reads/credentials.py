@@ -5,7 +5,7 @@ import msgspec
 from chirrup.core import Core
 from chirrup.model.accounts import Role
 from chirrup.model.entities import accounts as entities
-from chirrup.model.invitations import may_invite
+from chirrup.model.moderation.invitations import may_invite
 from chirrup.model.posts import AUDIENCE_NAMES, VISIBILITY_NAMES
 from chirrup.reads.accounts import ROLE_NAMES, active_account
 from chirrup.store import relations

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from chirrup.api.files import Spool
 from chirrup.api.params import Params
-from chirrup.model.discovery import import_all
 from chirrup.model.limits import Limit
+from chirrup.model.packages import import_all
 
 # Takes the `Visit`, then `params` if it has any, then the fields of the path by name.
 # It answers through the visit: `render`, `redirect` or `back`.

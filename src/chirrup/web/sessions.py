@@ -2,9 +2,9 @@
 
 import hmac
 
-from chirrup.actions.logins import Proof, unless_password_changes
-from chirrup.actions.oauth import issue_token, revoke_token
-from chirrup.actions.sessions import note_login
+from chirrup.actions.security.logins import Proof, unless_password_changes
+from chirrup.actions.security.oauth import issue_token, revoke_token
+from chirrup.actions.security.sessions import note_login
 from chirrup.api.limits import address_of
 from chirrup.model import clock
 from chirrup.model.accounts import Role, Standing

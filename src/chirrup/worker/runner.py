@@ -12,8 +12,8 @@ from chirrup import metrics
 from chirrup.backends.disk import writing_to_disk
 from chirrup.core import Core
 from chirrup.derived.registry import CONSUMERS, JOBS, Consumer, Job
-from chirrup.model.discovery import import_all
 from chirrup.model.errors import Unavailable
+from chirrup.model.packages import import_all
 from chirrup.store.log import newest_id
 from chirrup.worker.consuming import Cursor
 from chirrup.worker.lag import lag_seconds, oldest_unhandled

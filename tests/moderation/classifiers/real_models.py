@@ -7,7 +7,7 @@ for int8.
 import pytest
 from PIL import Image, ImageDraw
 
-from chirrup.actions.scoring import scores_of_texts
+from chirrup.actions.moderation.scoring import scores_of_texts
 from chirrup.store.moderation import cases
 from tests.support.classifiers import checked, set_up
 from tests.support.media import encoded, picture, upload

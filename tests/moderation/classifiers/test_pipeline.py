@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from bench.services.seaweed import Seaweed
-from chirrup.actions import scoring
-from chirrup.actions.classifiers import uninstall
+from chirrup.actions.moderation import scoring
+from chirrup.actions.moderation.classifiers import uninstall
 from chirrup.backends import children
 from chirrup.model import clock
 from chirrup.model.accounts import Role

@@ -6,8 +6,8 @@ import pytest
 from chirrup.actions.moderation.automatic import flag_post, remove_post
 from chirrup.actions.moderation.decisions import decide
 from chirrup.model import clock
-from chirrup.model.cases import Finding
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.cases import Finding
 from chirrup.moderation.classifiers import examples
 from chirrup.moderation.classifiers.cascade import Cascade, Screener
 from chirrup.moderation.classifiers.regression import Quality, chance, fit

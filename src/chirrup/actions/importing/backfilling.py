@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chirrup.actions import conversations
 from chirrup.actions.attachments import hold
-from chirrup.actions.enforcing import enforce
+from chirrup.actions.moderation.enforcing import enforce
 from chirrup.actions.publishing import note_change
 from chirrup.backends.database import Transaction
 from chirrup.core import Core

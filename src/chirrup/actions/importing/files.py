@@ -12,12 +12,12 @@ import numpy as np
 from chirrup.actions.importing.columns import Ints, ints, places
 from chirrup.model import clock
 from chirrup.model.accounts import check_username
+from chirrup.model.csv_tables import clean_id, clean_text, opened_table, problem
 from chirrup.model.dates import order_of, parse_date
 from chirrup.model.errors import Invalid
 from chirrup.model.lengths import check_length
 from chirrup.model.markup import local_name
 from chirrup.model.settings import Settings
-from chirrup.model.tables import clean_id, clean_text, opened_table, problem
 from chirrup.model.text import Kind, find_entities, post_length, tags_in
 
 _POST_COLUMNS = ("id", "author", "created_at", "text")

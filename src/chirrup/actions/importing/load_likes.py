@@ -30,8 +30,8 @@ from chirrup.actions.importing.load import (
 )
 from chirrup.backends.database import Transaction
 from chirrup.model.counters import Counter
+from chirrup.model.csv_tables import problem
 from chirrup.model.posts import Mark
-from chirrup.model.tables import problem
 from chirrup.store import imports as store
 
 

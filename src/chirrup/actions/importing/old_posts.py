@@ -13,15 +13,15 @@ from chirrup.actions.importing.old_profile import keep_locked
 from chirrup.actions.importing.old_versions import earlier_versions
 from chirrup.archives.records import OldPost
 from chirrup.model import clock
-from chirrup.model.content_rules import RuleAction
 from chirrup.model.markup import local_name
 from chirrup.model.media import MAX_ATTACHMENTS, Attachment
+from chirrup.model.moderation.content_rules import RuleAction
 from chirrup.model.posts import LANGUAGE, VISIBILITY_NAMES, Audience, Post, Ruling, Visibility
 from chirrup.model.text import Kind, find_entities, tags_in
 from chirrup.model.transfers import amount
 from chirrup.moderation.rulebook import Rulebook
 from chirrup.reads.addresses import post_id_in
-from chirrup.reads.content_rules import rulebook
+from chirrup.reads.moderation.content_rules import rulebook
 from chirrup.store import imports, transfers
 
 _RECENT_SPAN = clock.DAY

@@ -13,7 +13,7 @@ from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.events.moderation import AppealDecided
 from chirrup.model.labels import checked_label
 from chirrup.model.lengths import check_size
-from chirrup.model.strikes import APPEAL_SPAN, MAX_REASON, Action, Appeal, Strike
+from chirrup.model.moderation.strikes import APPEAL_SPAN, MAX_REASON, Action, Appeal, Strike
 from chirrup.store.moderation import cases
 from chirrup.store.moderation import strikes as store
 

@@ -1,7 +1,7 @@
 """Every staff action leaves one entry, in the transaction that does it."""
 
 from chirrup.backends.database import Transaction
-from chirrup.model.strikes import AuditEntry
+from chirrup.model.moderation.strikes import AuditEntry
 from chirrup.store.moderation.audit import AUDIT_LOG
 
 

@@ -2,9 +2,9 @@
 
 from chirrup.backends.database import Transaction
 from chirrup.model.accounts import Account, Role, Standing
-from chirrup.model.cases import SERVER
 from chirrup.model.errors import Forbidden, Invalid, NotFound
-from chirrup.model.ranks import check_outranks, highest_overseen
+from chirrup.model.moderation.cases import SERVER
+from chirrup.model.moderation.ranks import check_outranks, highest_overseen
 from chirrup.store import accounts
 from chirrup.store.moderation import members
 

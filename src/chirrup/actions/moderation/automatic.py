@@ -12,9 +12,9 @@ from chirrup.actions.publishing import publish
 from chirrup.backends.database import Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Standing
-from chirrup.model.cases import SERVER, Case, Finding, Outcome, fingerprint
+from chirrup.model.moderation.cases import SERVER, Case, Finding, Outcome, fingerprint
+from chirrup.model.moderation.strikes import Action
 from chirrup.model.posts import Post, Visibility
-from chirrup.model.strikes import Action
 from chirrup.store import accounts
 
 _CONDUCT_EXCUSED = 7 * clock.DAY

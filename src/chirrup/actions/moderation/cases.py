@@ -3,7 +3,8 @@
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Account
-from chirrup.model.cases import (
+from chirrup.model.counters import Counter
+from chirrup.model.moderation.cases import (
     SERVER,
     Case,
     Finding,
@@ -14,7 +15,6 @@ from chirrup.model.cases import (
     severity_of,
     words_of,
 )
-from chirrup.model.counters import Counter
 from chirrup.model.posts import Post, Visibility
 from chirrup.store import counts
 from chirrup.store.moderation import cases as store

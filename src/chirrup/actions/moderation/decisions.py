@@ -5,17 +5,24 @@ from typing import NamedTuple
 from chirrup.actions.moderation.audit import audit
 from chirrup.actions.moderation.authority import check_oversight, check_rank, locked_account
 from chirrup.actions.moderation.cases import add_flag, case_about, close_case, reopen_case
-from chirrup.actions.moderation.moving import move_files
+from chirrup.actions.moderation.media_moves import move_files
 from chirrup.actions.moderation.restraints import RESTRAINTS, is_in_force, set_restraint
 from chirrup.actions.moderation.strikes import add_strike, take_back
 from chirrup.actions.moderation.withholding import amend, locked_post, reinstate, withhold
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account
-from chirrup.model.cases import Case, Decision, Finding, Outcome, version_of
 from chirrup.model.errors import Conflict, Invalid, NotFound
+from chirrup.model.moderation.cases import Case, Decision, Finding, Outcome, version_of
+from chirrup.model.moderation.strikes import (
+    MAX_NOTICE,
+    MAX_REASON,
+    VERBS,
+    Action,
+    Strike,
+    checked_words,
+)
 from chirrup.model.posts import Post, Visibility
-from chirrup.model.strikes import MAX_NOTICE, MAX_REASON, VERBS, Action, Strike, checked_words
 from chirrup.model.viewer import Viewer
 from chirrup.reads.scene import Scene
 from chirrup.store.moderation import cases, strikes

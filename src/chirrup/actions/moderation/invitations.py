@@ -7,11 +7,11 @@ from chirrup.actions.moderation.authority import locked_account
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
-from chirrup.model import invitations as rules
 from chirrup.model.errors import Forbidden, Invalid, NotFound
-from chirrup.model.invitations import Invitation
-from chirrup.model.ranks import highest_overseen
-from chirrup.model.strikes import checked_words
+from chirrup.model.moderation import invitations as rules
+from chirrup.model.moderation.invitations import Invitation
+from chirrup.model.moderation.ranks import highest_overseen
+from chirrup.model.moderation.strikes import checked_words
 from chirrup.model.viewer import Viewer
 from chirrup.store.moderation import invitations as store
 

@@ -14,10 +14,10 @@ from chirrup.actions.moderation.strikes import add_strike
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Account, Role, Standing
-from chirrup.model.cases import Outcome
 from chirrup.model.errors import Forbidden, Invalid, NotFound
 from chirrup.model.events.moderation import Approved
-from chirrup.model.strikes import MAX_REASON, VERBS, Action, checked_words
+from chirrup.model.moderation.cases import Outcome
+from chirrup.model.moderation.strikes import MAX_REASON, VERBS, Action, checked_words
 from chirrup.store.accounts import ACCOUNTS
 from chirrup.store.moderation import reports
 

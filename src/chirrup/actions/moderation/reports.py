@@ -11,12 +11,12 @@ from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.accounts import Account
-from chirrup.model.cases import Outcome
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.events.moderation import Reported
+from chirrup.model.moderation.cases import Outcome
+from chirrup.model.moderation.reports import MAX_COMMENT, MAX_OPEN, MAX_POSTS, Category, Report
+from chirrup.model.moderation.strikes import checked_words
 from chirrup.model.posts import Visibility
-from chirrup.model.reports import MAX_COMMENT, MAX_OPEN, MAX_POSTS, Category, Report
-from chirrup.model.strikes import checked_words
 from chirrup.model.viewer import Viewer
 from chirrup.reads.accounts import active_account
 from chirrup.reads.scene import Scene

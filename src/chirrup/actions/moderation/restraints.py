@@ -2,13 +2,13 @@
 
 from chirrup.actions.accounts import expire_account
 from chirrup.actions.moderation.authority import check_another_admin
-from chirrup.actions.moderation.moving import readdress_account
+from chirrup.actions.moderation.media_moves import readdress_account
 from chirrup.backends.database import Transaction
 from chirrup.model.accounts import Account, Standing
-from chirrup.model.cases import Outcome
 from chirrup.model.errors import Invalid
 from chirrup.model.events.accounts import StandingChanged
-from chirrup.model.strikes import Action
+from chirrup.model.moderation.cases import Outcome
+from chirrup.model.moderation.strikes import Action
 from chirrup.reads.posts import POSTS
 from chirrup.store.accounts import ACCOUNTS
 from chirrup.store.moderation import cases, members

@@ -6,8 +6,8 @@ from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.errors import Invalid, NotFound
-from chirrup.model.sign_up_blocks import MAX_COMMENT, BlockKind, SignUpBlock
-from chirrup.model.strikes import checked_words
+from chirrup.model.moderation.sign_up_blocks import MAX_COMMENT, BlockKind, SignUpBlock
+from chirrup.model.moderation.strikes import checked_words
 from chirrup.store.moderation import sign_up_blocks as store
 
 

@@ -5,7 +5,7 @@ from chirrup.backends.database import Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Account
 from chirrup.model.events.moderation import Struck
-from chirrup.model.strikes import Action, Appeal, Strike
+from chirrup.model.moderation.strikes import Action, Appeal, Strike
 from chirrup.store.moderation import strikes as store
 
 

@@ -7,7 +7,7 @@ policy already asks for that, and its id stays in every window, with its likes, 
 from msgspec.structs import replace
 
 from chirrup.actions import conversations
-from chirrup.actions.moderation.moving import readdress
+from chirrup.actions.moderation.media_moves import readdress
 from chirrup.actions.publishing import deletion_of, note_change
 from chirrup.backends.database import Transaction
 from chirrup.model.events.moderation import Reinstated, Withheld

@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from chirrup.actions.accounts import sign_up
 from chirrup.actions.attachments import ProfilePicture, set_profile_pictures
-from chirrup.actions.oauth import issue_token
 from chirrup.actions.profile_forms import save_profile
+from chirrup.actions.security.oauth import issue_token
 from chirrup.api.call import Call
 from chirrup.api.files import File
 from chirrup.api.limits import address_of

@@ -14,8 +14,8 @@ from chirrup.api.routing import route
 from chirrup.model.accounts import Role
 from chirrup.model.entities.accounts import Empty
 from chirrup.model.entities.moderation import AdminAccount
-from chirrup.model.ranks import check_staff
-from chirrup.model.strikes import ACTION_NAMES, Action
+from chirrup.model.moderation.ranks import check_staff
+from chirrup.model.moderation.strikes import ACTION_NAMES, Action
 from chirrup.reads.moderation.members import find_members, member_entity, one_member
 from chirrup.store.moderation.members import Search, State
 

@@ -20,8 +20,8 @@ from chirrup.model.entities.moderation import (
 )
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import check_staff
-from chirrup.model.sign_up_blocks import (
+from chirrup.model.moderation.ranks import check_staff
+from chirrup.model.moderation.sign_up_blocks import (
     BlockKind,
     SignUpBlock,
     checked_domain,

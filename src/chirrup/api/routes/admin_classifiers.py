@@ -5,16 +5,16 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
-from chirrup.actions.classifiers import choose
+from chirrup.actions.moderation.classifiers import choose
 from chirrup.api.call import Call
 from chirrup.api.params import Params
 from chirrup.api.routing import route
 from chirrup.model.accounts import Role
-from chirrup.model.classifiers import NAMES
 from chirrup.model.entities.classifiers import Classifier, ClassifierStatus
 from chirrup.model.errors import Forbidden, NotFound
-from chirrup.reads import classifiers as reads
-from chirrup.store.classifiers import setups
+from chirrup.model.moderation.classifiers import NAMES
+from chirrup.reads.moderation import classifiers as reads
+from chirrup.store.moderation.classifiers import setups
 
 _PATH = "/api/v1/chirrup/admin/classifiers"
 

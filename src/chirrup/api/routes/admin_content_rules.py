@@ -3,19 +3,19 @@
 import msgspec
 from msgspec.structs import asdict
 
-from chirrup.actions import content_rules as actions
+from chirrup.actions.moderation import content_rules as actions
 from chirrup.api.call import Call
 from chirrup.api.paging import Paging, link_pages
 from chirrup.api.params import Id, Params
 from chirrup.api.routing import route
 from chirrup.model import clock
 from chirrup.model.accounts import Role
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.entities.content_rules import AdminContentRule, AdminRuleImport, AdminRuleTrial
 from chirrup.model.errors import Invalid
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import check_staff
-from chirrup.reads import content_rules as reads
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
+from chirrup.model.moderation.ranks import check_staff
+from chirrup.reads.moderation import content_rules as reads
 from chirrup.reads.presenter import each_status_json
 
 _PATH = "/api/v1/chirrup/admin/content_rules"

@@ -10,11 +10,11 @@ from chirrup.api.routes.admin_reports import staff_id
 from chirrup.api.routes.discovery import Offset
 from chirrup.api.routing import route
 from chirrup.model import clock
-from chirrup.model.cases import Decision
 from chirrup.model.entities.moderation import AccountWarning, AuditEntry, Case
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import check_staff, highest_overseen
-from chirrup.model.strikes import Appeal, AppealName, Strike
+from chirrup.model.moderation.cases import Decision
+from chirrup.model.moderation.ranks import check_staff, highest_overseen
+from chirrup.model.moderation.strikes import Appeal, AppealName, Strike
 from chirrup.reads.accounts import of_any_standing
 from chirrup.reads.moderation.members import one_member
 from chirrup.reads.moderation.notices import account_entity, warning_entity

@@ -7,8 +7,8 @@ from chirrup.api.params import Id, Params
 from chirrup.api.routes.reports import RuleIds
 from chirrup.api.routing import route
 from chirrup.model.entities.moderation import AdminReport
-from chirrup.model.ranks import check_staff, highest_overseen
-from chirrup.model.reports import Category
+from chirrup.model.moderation.ranks import check_staff, highest_overseen
+from chirrup.model.moderation.reports import Category
 from chirrup.reads.moderation.paging import page_by_id
 from chirrup.reads.moderation.reports import one_report, report_entities
 from chirrup.store.moderation import reports as store

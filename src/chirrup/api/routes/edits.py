@@ -10,8 +10,8 @@ from chirrup.api.routes.statuses import current_status
 from chirrup.api.routing import Access, route
 from chirrup.model.entities.statuses import Status, StatusEdit, StatusSource
 from chirrup.model.feed_rules import is_welcome
-from chirrup.reads.history import history_of
 from chirrup.reads.paging import page_of_posts
+from chirrup.reads.revisions import history_of
 from chirrup.store import posts as store
 
 

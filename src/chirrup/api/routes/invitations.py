@@ -8,8 +8,8 @@ from chirrup.api.routing import route
 from chirrup.model import clock
 from chirrup.model.entities import moderation as entities
 from chirrup.model.ids import time_of
-from chirrup.model.invitations import Invitation
-from chirrup.model.ranks import check_staff
+from chirrup.model.moderation.invitations import Invitation
+from chirrup.model.moderation.ranks import check_staff
 from chirrup.reads.moderation.paging import page_by_id
 from chirrup.store.moderation import invitations as store
 

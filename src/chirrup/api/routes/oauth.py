@@ -4,10 +4,10 @@ import base64
 from typing import Any
 from urllib.parse import unquote
 
-from chirrup.actions import oauth
-from chirrup.actions.logins import Proof, WrongLogin, check_login, unless_password_changes
-from chirrup.actions.oauth import OAuthRefusal
-from chirrup.actions.second_factor import WrongCode, has_second_factor, use_code
+from chirrup.actions.security import oauth
+from chirrup.actions.security.logins import Proof, WrongLogin, check_login, unless_password_changes
+from chirrup.actions.security.oauth import OAuthRefusal
+from chirrup.actions.security.second_factor import WrongCode, has_second_factor, use_code
 from chirrup.api.call import Call
 from chirrup.api.limits import sender_of
 from chirrup.api.params import Params

@@ -11,7 +11,7 @@ from chirrup.api.paging import Paging, link_pages
 from chirrup.api.params import Id, Params
 from chirrup.api.routing import route
 from chirrup.model.entities.moderation import AccountWarning, Report
-from chirrup.model.reports import MAX_POSTS, Category
+from chirrup.model.moderation.reports import MAX_POSTS, Category
 from chirrup.model.site import MAX_RULES
 from chirrup.reads.accounts import active_account
 from chirrup.reads.moderation.notices import report_entity, warning_entity

@@ -1,8 +1,8 @@
 """Passwords, e-mail addresses, the second factor and logins. A token alone changes none of them."""
 
-from chirrup.actions import credentials, second_factor, sessions
-from chirrup.actions.logins import confirm_identity, confirm_password
-from chirrup.actions.passwords import check_password
+from chirrup.actions.security import credentials, second_factor, sessions
+from chirrup.actions.security.logins import confirm_identity, confirm_password
+from chirrup.actions.security.passwords import check_password
 from chirrup.api.call import Call, bearer_token
 from chirrup.api.limits import sender_of
 from chirrup.api.params import Params

@@ -16,7 +16,7 @@ from chirrup.backends.files.folder import KEPT, FolderFiles
 from chirrup.backends.sqlite.database import FILE_NAME as DATABASE
 from chirrup.backends.sqlite.inspection import copy_database, format_of
 from chirrup.cli.backups.layout import DATABASE_FILES, FILES, LAYOUT, MANIFEST, Manifest, is_data
-from chirrup.cli.trouble import explained
+from chirrup.cli.folder_errors import explained
 from chirrup.model import clock
 from chirrup.model.errors import Invalid
 

@@ -53,7 +53,7 @@ def pending(data: Data = None) -> None:
 def approve(name: str, data: Data = None) -> None:
     """Let a sign-up in."""
     from chirrup.actions.moderation.members import approve_sign_up
-    from chirrup.model.cases import SERVER
+    from chirrup.model.moderation.cases import SERVER
 
     async def command(core: "Core") -> None:
         await approve_sign_up(core, SERVER, (await named(core, name)).id)
@@ -69,7 +69,7 @@ def token(
     """Print an access token for each account, one a line."""
     import asyncio
 
-    from chirrup.actions.oauth import issue_token
+    from chirrup.actions.security.oauth import issue_token
     from chirrup.model.accounts import Role
     from chirrup.model.oauth import ADMIN_SCOPES, MEMBER_SCOPES
 

@@ -58,7 +58,7 @@ def restore(
 ) -> None:
     """Bring a server back from a backup."""
     from chirrup.cli.backups.restoring import check_backup, restore_backup
-    from chirrup.cli.trouble import explained
+    from chirrup.cli.folder_errors import explained
 
     if check:
         return print(f"{file} is whole. It was made at {check_backup(file).made_at}")

@@ -19,7 +19,7 @@ def delete(
 ) -> None:
     """Delete an account and all that it made, for good."""
     from chirrup.actions.deletion import delete_account, erase_rows
-    from chirrup.model.cases import SERVER
+    from chirrup.model.moderation.cases import SERVER
 
     account = run(data, lambda core: named(core, name))
     if not yes:

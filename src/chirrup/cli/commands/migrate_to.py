@@ -21,7 +21,7 @@ def migrate_to(
     from msgspec.structs import replace
 
     from chirrup.cli.media import media_advice
-    from chirrup.cli.moving import move_into_cluster
+    from chirrup.cli.migrating import move_into_cluster
     from chirrup.model.settings import load_settings
 
     settings = load_settings(data)

@@ -12,7 +12,7 @@ from chirrup.model.errors import Invalid
 
 if TYPE_CHECKING:
     from chirrup.core import Core
-    from chirrup.model.classifiers import Name
+    from chirrup.model.moderation.classifiers import Name
 
 moderation = typer.Typer(
     help="Set up and train the classifiers for toxicity, nudity and spam.", no_args_is_help=True
@@ -43,7 +43,7 @@ def setup(
     """Fetch and prepare the models that are named, or else the default for each that is missing."""
     from chirrup.moderation.classifiers.networks import require_packages
     from chirrup.moderation.classifiers.preparing import DEFAULTS
-    from chirrup.store.classifiers import setups
+    from chirrup.store.moderation.classifiers import setups
 
     require_packages()
     named: dict[Name, str | None] = {"toxicity": toxicity, "nudity": nudity}
@@ -69,7 +69,7 @@ def setup(
 
 
 async def _set_up(core: "Core", name: "Name", model: str, labels: list[str], int8: bool) -> None:
-    from chirrup.actions.classifiers import install_network
+    from chirrup.actions.moderation.classifiers import install_network
     from chirrup.media.scratch import scratch_folder
     from chirrup.moderation.classifiers.preparing import prepare
 
@@ -99,14 +99,14 @@ def train(
     data: Data = None,
 ) -> None:
     """Learn from labelled posts, and spare the costly model those that are plainly harmless."""
-    from chirrup.actions.classifiers import install_screener
+    from chirrup.actions.moderation.classifiers import install_screener
     from chirrup.media.scratch import scratch_folder
-    from chirrup.model.classifiers import USUAL_THRESHOLDS
+    from chirrup.model.moderation.classifiers import USUAL_THRESHOLDS
     from chirrup.moderation.classifiers import examples, training
     from chirrup.moderation.classifiers.cascade import Cascade
     from chirrup.moderation.classifiers.networks import TextNetwork
     from chirrup.moderation.classifiers.shelf import local_copy
-    from chirrup.store.classifiers import setups
+    from chirrup.store.moderation.classifiers import setups
 
     given, held_out = (
         examples.from_file(path, text_column, label_column) if path else None
@@ -146,7 +146,7 @@ def train(
 @moderation.command()
 def status(data: Data = None) -> None:
     """Show each classifier's model and thresholds, and the backlog."""
-    from chirrup.reads import classifiers
+    from chirrup.reads.moderation import classifiers
 
     found = run(data, classifiers.status)
     print(found.summary)
@@ -164,7 +164,7 @@ def score(
     text: Annotated[list[str], typer.Argument(help="Each is scored on its own.")], data: Data = None
 ) -> None:
     """Show what the classifiers make of some texts."""
-    from chirrup.actions.scoring import scores_of_texts
+    from chirrup.actions.moderation.scoring import scores_of_texts
 
     for name, scores in run(data, lambda core: scores_of_texts(core, text)).items():
         print(name, *(f"{each:.3f}" for each in scores), sep="\t")
@@ -177,7 +177,7 @@ def remove(
     data: Data = None,
 ) -> None:
     """Take a classifier's model away."""
-    from chirrup.actions.classifiers import uninstall
+    from chirrup.actions.moderation.classifiers import uninstall
 
     run(data, lambda core: uninstall(core, name, keep_network=training))
     print(f"The {name} classifier's {'training' if training else 'model'} is removed.")

@@ -20,7 +20,7 @@ app.add_typer(mail, name="mail")
 @accounts.command("password")
 def change_password(name: str, password: Password = None, data: Data = None) -> None:
     """Give an account a new password."""
-    from chirrup.actions.credentials import set_password
+    from chirrup.actions.security.credentials import set_password
 
     chosen = password or random_password()
     _audited(data, name, "reset_password", lambda core, id: set_password(core, id, chosen))
@@ -30,7 +30,7 @@ def change_password(name: str, password: Password = None, data: Data = None) -> 
 @accounts.command("email")
 def change_email(name: str, address: str, data: Data = None) -> None:
     """Set an account's e-mail address, as confirmed."""
-    from chirrup.actions.credentials import set_email
+    from chirrup.actions.security.credentials import set_email
 
     _audited(data, name, "change_email", lambda core, id: set_email(core, id, address))
     print(f"@{name} now has the address {address}")
@@ -39,7 +39,7 @@ def change_email(name: str, address: str, data: Data = None) -> None:
 @accounts.command()
 def reset_second_factor(name: str, data: Data = None) -> None:
     """Switch off two-step login, for someone who has lost their codes."""
-    from chirrup.actions.second_factor import end_second_factor
+    from chirrup.actions.security.second_factor import end_second_factor
 
     _audited(data, name, "reset_second_factor", end_second_factor)
     print(f"@{name} can log in with the password alone")
@@ -66,7 +66,7 @@ def _audited(
     data: Path | None, name: str, action: str, change: Callable[["Core", int], Awaitable[None]]
 ) -> None:
     from chirrup.actions.moderation.audit import audit
-    from chirrup.model.cases import SERVER
+    from chirrup.model.moderation.cases import SERVER
 
     async def command(core: "Core") -> None:
         id = (await named(core, name)).id

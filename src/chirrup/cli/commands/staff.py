@@ -23,7 +23,7 @@ def change_role(name: str, role: RoleName, data: Data = None) -> None:
     """Make an account a member, a moderator or an admin."""
     from chirrup.actions.moderation.members import set_role
     from chirrup.model.accounts import Role
-    from chirrup.model.cases import SERVER
+    from chirrup.model.moderation.cases import SERVER
 
     async def command(core: "Core") -> None:
         await set_role(core, SERVER, (await named(core, name)).id, Role[role.name])
@@ -36,7 +36,7 @@ def change_role(name: str, role: RoleName, data: Data = None) -> None:
 def reject(name: str, data: Data = None) -> None:
     """Turn a sign-up down, and free its name."""
     from chirrup.actions.moderation.members import reject_sign_up
-    from chirrup.model.cases import SERVER
+    from chirrup.model.moderation.cases import SERVER
 
     async def command(core: "Core") -> None:
         await reject_sign_up(core, SERVER, (await named(core, name)).id)

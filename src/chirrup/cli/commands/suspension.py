@@ -18,7 +18,7 @@ def suspend(
     data: Data = None,
 ) -> None:
     """Shut an account out, and hide it and its posts. Nothing is erased."""
-    from chirrup.actions.suspension import suspend_account
+    from chirrup.actions.moderation.suspension import suspend_account
 
     async def command(core: "Core") -> None:
         await suspend_account(core, (await named(core, name)).id, reason)
@@ -30,7 +30,7 @@ def suspend(
 @accounts.command()
 def restore(name: str, data: Data = None) -> None:
     """End a suspension."""
-    from chirrup.actions.suspension import restore_account
+    from chirrup.actions.moderation.suspension import restore_account
 
     async def command(core: "Core") -> None:
         await restore_account(core, (await named(core, name)).id)

@@ -1,17 +1,17 @@
 """Work for the demo's moderator: rules, a held post, reports, an appeal and a sign-up."""
 
 from chirrup.actions.accounts import create_account
-from chirrup.actions.content_rules import add_rule
 from chirrup.actions.moderation.appeals import appeal_strike
+from chirrup.actions.moderation.content_rules import add_rule
 from chirrup.actions.moderation.members import act_on_account
 from chirrup.actions.moderation.reports import file_report
 from chirrup.actions.profiles import update_profile
 from chirrup.cli.demo.script import LOGIN, Line
 from chirrup.cli.demo.stage import Stage
 from chirrup.model.accounts import Standing
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
+from chirrup.model.moderation.strikes import Action
 from chirrup.model.paging import Span
-from chirrup.model.strikes import Action
 from chirrup.reads.site import current_rules
 from chirrup.store.moderation import strikes
 

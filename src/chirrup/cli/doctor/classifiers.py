@@ -7,12 +7,12 @@ from chirrup.backends.children import Crashed
 from chirrup.backends.database import Reader
 from chirrup.cli.doctor.findings import Finding, ok, problem, warning
 from chirrup.media.scratch import scratch_folder
-from chirrup.model.classifiers import Setup
 from chirrup.model.errors import Refusal
+from chirrup.model.moderation.classifiers import Setup
 from chirrup.model.posts import Post
 from chirrup.model.settings import Settings
 from chirrup.moderation.classifiers.scoring import scores_of
-from chirrup.store import classifiers as store
+from chirrup.store.moderation import classifiers as store
 
 _LONG_BACKLOG = 1000
 _REMEDY = "See `chirrup moderation status`. Lost models come back with `chirrup moderation setup`."

@@ -8,11 +8,11 @@ from chirrup.backends.sqlite.inspection import damage_in, format_of, is_open_els
 from chirrup.cli.database import is_cluster, opened_database, postgres_of
 from chirrup.cli.doctor.classifiers import check_classifiers
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
-from chirrup.cli.trouble import explained
+from chirrup.cli.folder_errors import explained
 from chirrup.derived.registry import CONSUMERS
 from chirrup.derived.sharing import WINDOWS
 from chirrup.model import clock
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 from chirrup.model.settings import Settings
 from chirrup.store import log, schema
 from chirrup.store.accounts import first_admin_id

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
-from chirrup.model.discovery import import_all
 from chirrup.model.errors import Conflict
 from chirrup.model.events.base import Reset
+from chirrup.model.packages import import_all
 from chirrup.store import checks as store
 
 _REPAIRS_AT_ONCE = 50

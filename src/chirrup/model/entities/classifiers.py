@@ -2,7 +2,7 @@
 
 import msgspec
 
-from chirrup.model.classifiers import Name
+from chirrup.model.moderation.classifiers import Name
 
 
 class Classifier(msgspec.Struct):

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from chirrup.model.content_rules import RuleAction, RuleKind
 from chirrup.model.entities.statuses import Status
+from chirrup.model.moderation.content_rules import RuleAction, RuleKind
 
 
 class AdminContentRule(Struct):

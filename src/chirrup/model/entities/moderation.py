@@ -4,12 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from chirrup.model.cases import OutcomeName
 from chirrup.model.entities.accounts import Account, Role
 from chirrup.model.entities.instance import Rule
 from chirrup.model.entities.statuses import Status
-from chirrup.model.reports import Category
-from chirrup.model.strikes import ActionName, AppealName
+from chirrup.model.moderation.cases import OutcomeName
+from chirrup.model.moderation.reports import Category
+from chirrup.model.moderation.strikes import ActionName, AppealName
 
 IpSeverity = Literal["sign_up_requires_approval", "sign_up_block"]
 

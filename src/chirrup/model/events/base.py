@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from chirrup.model.discovery import import_all
+from chirrup.model.packages import import_all
 
 CacheKey = int | str
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from chirrup.backends.children import serve
-from chirrup.model.classifiers import Name
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.classifiers import Name
 from chirrup.moderation.classifiers.cascade import Cascade, Screener
 from chirrup.moderation.classifiers.networks import PictureNetwork, TextNetwork
 from chirrup.moderation.classifiers.scoring import Answer, Order

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from chirrup.backends.database import Reader
 from chirrup.model import clock
-from chirrup.model.cases import words_of
-from chirrup.model.classifiers import NAMES, Name
+from chirrup.model.csv_tables import clean_text, opened_table
 from chirrup.model.errors import Invalid
 from chirrup.model.ids import first_id_at
+from chirrup.model.moderation.cases import words_of
+from chirrup.model.moderation.classifiers import NAMES, Name
 from chirrup.model.posts import Visibility
-from chirrup.model.tables import clean_text, opened_table
 from chirrup.moderation.classifiers.training import MOST_EXAMPLES, Example
-from chirrup.store.classifiers import flags_on, unquestioned_posts
 from chirrup.store.moderation.cases import judged_posts
+from chirrup.store.moderation.classifiers import flags_on, unquestioned_posts
 
 _HARMFUL = ("1", "true", "yes", "spam", "toxic", "offensive", "harmful", "removed")
 _HARMLESS = ("0", "false", "no", "ham", "ok", "harmless", "kept")

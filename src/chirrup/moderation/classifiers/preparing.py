@@ -12,8 +12,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from chirrup.model.classifiers import Name
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.classifiers import Name
 from chirrup.moderation.classifiers.networks import (
     MODEL,
     RECIPE,

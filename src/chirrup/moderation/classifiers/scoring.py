@@ -9,10 +9,10 @@ import msgspec
 from chirrup.backends.children import Children
 from chirrup.backends.files.downloads import download
 from chirrup.model.accounts import Account
-from chirrup.model.cases import words_of
-from chirrup.model.classifiers import Name, Setup
 from chirrup.model.errors import Invalid
 from chirrup.model.media import still_of
+from chirrup.model.moderation.cases import words_of
+from chirrup.model.moderation.classifiers import Name, Setup
 from chirrup.model.posts import Post
 from chirrup.model.settings import Settings
 from chirrup.moderation.classifiers.shelf import local_copy

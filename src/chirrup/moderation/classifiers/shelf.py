@@ -9,8 +9,8 @@ from pathlib import Path
 
 from chirrup.backends.files import files_of
 from chirrup.backends.files.downloads import download
-from chirrup.model.classifiers import Artifact
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.classifiers import Artifact
 from chirrup.model.settings import Settings
 
 

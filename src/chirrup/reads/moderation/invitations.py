@@ -1,7 +1,7 @@
 """Whether an invitation is good."""
 
 from chirrup.core import Core
-from chirrup.model.invitations import Invitation
+from chirrup.model.moderation.invitations import Invitation
 from chirrup.store.moderation import invitations as store
 
 _LONGEST_CODE = 64

@@ -10,10 +10,10 @@ from chirrup.model.accounts import AccountView
 from chirrup.model.entities import moderation as entities
 from chirrup.model.entities.accounts import Account
 from chirrup.model.ids import time_of
+from chirrup.model.moderation.ranks import highest_overseen
+from chirrup.model.moderation.reports import Report
+from chirrup.model.moderation.strikes import ACTION_NAMES, APPEAL_NAMES, Strike
 from chirrup.model.notifications import Kind, Notification
-from chirrup.model.ranks import highest_overseen
-from chirrup.model.reports import Report
-from chirrup.model.strikes import ACTION_NAMES, APPEAL_NAMES, Strike
 from chirrup.reads.accounts import of_any_standing
 from chirrup.reads.scene import Scene
 from chirrup.store.moderation import reports, strikes

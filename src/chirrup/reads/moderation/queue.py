@@ -7,12 +7,12 @@ from typing import NamedTuple
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.accounts import AccountView
-from chirrup.model.cases import OUTCOME_NAMES, Case, Flag, version_of, words_of
 from chirrup.model.entities import moderation as entities
 from chirrup.model.errors import NotFound
+from chirrup.model.moderation.cases import OUTCOME_NAMES, Case, Flag, version_of, words_of
+from chirrup.model.moderation.ranks import check_staff, highest_overseen
+from chirrup.model.moderation.reports import Report
 from chirrup.model.posts import PostView
-from chirrup.model.ranks import check_staff, highest_overseen
-from chirrup.model.reports import Report
 from chirrup.model.viewer import Viewer
 from chirrup.reads.moderation.evidence import Evidence
 from chirrup.reads.moderation.members import Member, member_entity, members_by_id

@@ -8,8 +8,8 @@ from chirrup.model.entities.instance import Rule
 from chirrup.model.entities.moderation import AdminReport
 from chirrup.model.errors import NotFound
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import check_staff, highest_overseen
-from chirrup.model.reports import Report
+from chirrup.model.moderation.ranks import check_staff, highest_overseen
+from chirrup.model.moderation.reports import Report
 from chirrup.model.viewer import Viewer
 from chirrup.reads.moderation.evidence import Evidence
 from chirrup.reads.moderation.members import Member, member_entity, members_by_id

@@ -1,8 +1,8 @@
 """The log of what staff did."""
 
 from chirrup.backends.database import Reader
+from chirrup.model.moderation.strikes import AuditEntry
 from chirrup.model.paging import Span
-from chirrup.model.strikes import AuditEntry
 from chirrup.store.moderation.conditions import Conditions
 from chirrup.store.table import Table
 

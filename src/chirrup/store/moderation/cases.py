@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.accounts import Role, Standing
-from chirrup.model.cases import Case, Flag, Outcome
+from chirrup.model.moderation.cases import Case, Flag, Outcome
 from chirrup.model.posts import Post, Visibility
 from chirrup.store.moderation.conditions import overseen
 from chirrup.store.posts import POSTS

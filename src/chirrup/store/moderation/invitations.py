@@ -3,7 +3,7 @@
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Standing
-from chirrup.model.invitations import Invitation
+from chirrup.model.moderation.invitations import Invitation
 from chirrup.model.paging import Span
 from chirrup.store.moderation.conditions import Conditions
 from chirrup.store.table import Table

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model.accounts import Role, Standing
+from chirrup.model.moderation.reports import Report
 from chirrup.model.paging import Span
-from chirrup.model.reports import Report
 from chirrup.store.moderation.conditions import Conditions, overseen
 from chirrup.store.table import Table
 

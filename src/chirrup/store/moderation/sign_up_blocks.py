@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model import clock
+from chirrup.model.moderation.sign_up_blocks import BlockKind, SignUpBlock
 from chirrup.model.paging import Span
-from chirrup.model.sign_up_blocks import BlockKind, SignUpBlock
 from chirrup.store.moderation.conditions import Conditions
 from chirrup.store.table import Table
 

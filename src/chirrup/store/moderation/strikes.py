@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from chirrup.backends.database import Reader
 from chirrup.model.accounts import Role
+from chirrup.model.moderation.strikes import Appeal, Strike
 from chirrup.model.paging import Span
-from chirrup.model.strikes import Appeal, Strike
 from chirrup.store.moderation.conditions import Conditions, overseen
 from chirrup.store.table import Table
 

@@ -10,7 +10,7 @@ from chirrup.derived.sharing import WINDOWS
 from chirrup.model import clock
 from chirrup.model.errors import NotFound
 from chirrup.model.vitals import LATENCY_BOUNDS, SLOT, Vitals
-from chirrup.reads import classifiers
+from chirrup.reads.moderation import classifiers
 from chirrup.reads.moderation.queue import count_waiting
 from chirrup.store import vitals as store
 from chirrup.web.plots import Plot, number, plot

@@ -5,21 +5,21 @@ from typing import Literal
 
 from msgspec.structs import asdict
 
-from chirrup.actions import content_rules as actions
 from chirrup.actions import site
-from chirrup.actions.classifiers import choose
+from chirrup.actions.moderation import content_rules as actions
+from chirrup.actions.moderation.classifiers import choose
 from chirrup.api.body import MAX_BODY
 from chirrup.api.files import File, Spool
 from chirrup.api.params import Params
 from chirrup.api.routes.admin_content_rules import RuleChanges, RuleEffect
-from chirrup.model.classifiers import NAMES, Choice
-from chirrup.model.content_rules import RuleKind
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.media import Upload
-from chirrup.reads import classifiers
-from chirrup.reads import content_rules as reads
+from chirrup.model.moderation.classifiers import NAMES, Choice
+from chirrup.model.moderation.content_rules import RuleKind
+from chirrup.reads.moderation import classifiers
+from chirrup.reads.moderation import content_rules as reads
 from chirrup.reads.site import current_rules
-from chirrup.store.content_rules import count_by_kind
+from chirrup.store.moderation.content_rules import count_by_kind
 from chirrup.web.cards import Older, cards_of, older_than
 from chirrup.web.routing import Access, page
 from chirrup.web.visit import Visit

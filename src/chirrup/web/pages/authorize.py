@@ -8,10 +8,10 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from chirrup.actions import logins, oauth
-from chirrup.actions.logins import Proof
-from chirrup.actions.passes import Lapsed
-from chirrup.actions.second_factor import has_second_factor
+from chirrup.actions.security import logins, oauth
+from chirrup.actions.security.logins import Proof
+from chirrup.actions.security.passes import Lapsed
+from chirrup.actions.security.second_factor import has_second_factor
 from chirrup.api.body import parse_form
 from chirrup.api.params import Params, convert
 from chirrup.model.errors import Invalid, Refusal

@@ -2,7 +2,7 @@
 
 from chirrup.actions.moderation.invitations import invite, revoke_invitation
 from chirrup.api.routes.invitations import NewInvitation
-from chirrup.model.invitations import MEMBERS_MAX_USES, may_invite
+from chirrup.model.moderation.invitations import MEMBERS_MAX_USES, may_invite
 from chirrup.reads.accounts import of_any_standing
 from chirrup.reads.moderation.paging import page_by_id
 from chirrup.store.moderation import invitations as store

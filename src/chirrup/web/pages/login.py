@@ -2,9 +2,9 @@
 
 from urllib.parse import urlencode
 
-from chirrup.actions import logins
-from chirrup.actions.logins import Proof
-from chirrup.actions.second_factor import has_second_factor
+from chirrup.actions.security import logins
+from chirrup.actions.security.logins import Proof
+from chirrup.actions.security.second_factor import has_second_factor
 from chirrup.api.limits import sender_of
 from chirrup.api.params import Params
 from chirrup.model.accounts import Standing

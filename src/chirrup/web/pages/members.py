@@ -10,9 +10,9 @@ from chirrup.api.params import Id, Params
 from chirrup.model.accounts import Role
 from chirrup.model.errors import Invalid
 from chirrup.model.ids import time_of
+from chirrup.model.moderation.ranks import highest_overseen
+from chirrup.model.moderation.strikes import Action
 from chirrup.model.paging import Span
-from chirrup.model.ranks import highest_overseen
-from chirrup.model.strikes import Action
 from chirrup.reads.accounts import of_any_standing
 from chirrup.reads.moderation.members import find_members, one_member
 from chirrup.reads.moderation.paging import page_by_id

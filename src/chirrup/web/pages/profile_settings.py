@@ -6,9 +6,9 @@ from msgspec import Meta
 
 from chirrup.actions.attachments import ProfilePicture
 from chirrup.actions.deletion import delete_account
-from chirrup.actions.logins import confirm_identity
 from chirrup.actions.profile_forms import save_profile
-from chirrup.actions.second_factor import has_second_factor
+from chirrup.actions.security.logins import confirm_identity
+from chirrup.actions.security.second_factor import has_second_factor
 from chirrup.api.files import File
 from chirrup.api.params import Params
 from chirrup.model import accounts as limits

@@ -7,10 +7,10 @@ from msgspec import Meta
 from chirrup.actions.moderation import decisions
 from chirrup.actions.moderation import reports as actions
 from chirrup.api.params import Id, Params
-from chirrup.model.cases import OUTCOME_NAMES, Decision
 from chirrup.model.errors import Invalid, NotFound
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import highest_overseen
+from chirrup.model.moderation.cases import OUTCOME_NAMES, Decision
+from chirrup.model.moderation.ranks import highest_overseen
 from chirrup.reads.moderation.paging import page_by_id
 from chirrup.reads.moderation.queue import Docket, count_waiting, read_case, read_queue
 from chirrup.reads.moderation.reports import one_report, parties_to

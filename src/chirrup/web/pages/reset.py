@@ -1,7 +1,7 @@
 """Replacing a forgotten password."""
 
-from chirrup.actions import credentials
-from chirrup.actions.passes import Lapsed, checked_pass
+from chirrup.actions.security import credentials
+from chirrup.actions.security.passes import Lapsed, checked_pass
 from chirrup.api.limits import sender_of
 from chirrup.api.params import Params
 from chirrup.model.security import Purpose

@@ -5,8 +5,8 @@ import hmac
 import segno
 from markupsafe import Markup
 
-from chirrup.actions import credentials, second_factor, sessions
-from chirrup.actions.passwords import check_password
+from chirrup.actions.security import credentials, second_factor, sessions
+from chirrup.actions.security.passwords import check_password
 from chirrup.api.params import Params
 from chirrup.api.routes.security import (
     Identity,

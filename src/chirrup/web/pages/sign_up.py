@@ -1,9 +1,9 @@
 """Signing up, and waiting for a confirmation or an approval."""
 
-from chirrup.actions import credentials
 from chirrup.actions.accounts import sign_up
-from chirrup.actions.logins import proof_of
-from chirrup.actions.passes import checked_pass
+from chirrup.actions.security import credentials
+from chirrup.actions.security.logins import proof_of
+from chirrup.actions.security.passes import checked_pass
 from chirrup.api.limits import address_of
 from chirrup.api.params import Params
 from chirrup.model.accounts import Standing

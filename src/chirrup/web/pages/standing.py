@@ -6,8 +6,8 @@ from typing import Any
 from chirrup.actions.moderation import appeals
 from chirrup.api.params import Params
 from chirrup.model.ids import time_of
-from chirrup.model.ranks import highest_overseen
-from chirrup.model.strikes import HEADLINES, Appeal, AppealName, Strike
+from chirrup.model.moderation.ranks import highest_overseen
+from chirrup.model.moderation.strikes import HEADLINES, Appeal, AppealName, Strike
 from chirrup.reads.accounts import of_any_standing
 from chirrup.reads.moderation.evidence import Evidence
 from chirrup.reads.moderation.paging import page_by_id

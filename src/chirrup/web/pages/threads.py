@@ -5,9 +5,9 @@ from functools import partial
 from chirrup.model.errors import NotFound
 from chirrup.model.feed_rules import is_welcome
 from chirrup.reads.accounts import account_named
-from chirrup.reads.history import history_of
 from chirrup.reads.paging import page_of_posts
 from chirrup.reads.presenter import status_json
+from chirrup.reads.revisions import history_of
 from chirrup.reads.threads import thread_around
 from chirrup.store import posts as store
 from chirrup.web.cards import Older, card_of, cards_of, feed_of

@@ -12,13 +12,13 @@ from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.media.scratch import scratch_folder
 from chirrup.model.accounts import Account
-from chirrup.model.cases import SERVER, Finding, fingerprint
-from chirrup.model.classifiers import Artifact, Name, Setup, Waiting
 from chirrup.model.errors import Invalid
+from chirrup.model.moderation.cases import SERVER, Finding, fingerprint
+from chirrup.model.moderation.classifiers import Artifact, Name, Setup, Waiting
 from chirrup.model.posts import Post, Visibility
 from chirrup.moderation.classifiers.scoring import scores_of
 from chirrup.moderation.subjects import Subject, load_subjects
-from chirrup.store import classifiers as store
+from chirrup.store.moderation import classifiers as store
 
 BATCH = 16
 MAX_ATTEMPTS = 3

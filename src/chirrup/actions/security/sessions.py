@@ -1,6 +1,6 @@
 """Noting and ending an account's logins."""
 
-from chirrup.actions.oauth import note_revoked, revoke_tokens_of
+from chirrup.actions.security.oauth import note_revoked, revoke_tokens_of
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model.errors import NotFound

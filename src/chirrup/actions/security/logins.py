@@ -4,10 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from chirrup.actions.passes import Lapsed, checked_pass, issue_pass, use_pass
-from chirrup.actions.passwords import matches
-from chirrup.actions.second_factor import has_second_factor, use_code
-from chirrup.actions.throttling import Attempt, counting_failures
+from chirrup.actions.security.passes import Lapsed, checked_pass, issue_pass, use_pass
+from chirrup.actions.security.passwords import matches
+from chirrup.actions.security.second_factor import has_second_factor, use_code
+from chirrup.actions.security.throttling import Attempt, counting_failures
 from chirrup.backends.database import Reader, Transaction
 from chirrup.core import Core
 from chirrup.model import limits

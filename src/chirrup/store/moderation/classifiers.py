@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
-from chirrup.model.classifiers import NAMES, Name, Setup, Waiting
+from chirrup.model.moderation.classifiers import NAMES, Name, Setup, Waiting
 from chirrup.model.posts import Post, Visibility
 from chirrup.store.posts import POSTS
 from chirrup.store.table import Table

@@ -6,11 +6,11 @@ from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.backends.files import files_of
 from chirrup.core import Core
-from chirrup.model.cases import SERVER
-from chirrup.model.classifiers import Artifact, Choice, Name, Setup
 from chirrup.model.errors import Conflict
+from chirrup.model.moderation.cases import SERVER
+from chirrup.model.moderation.classifiers import Artifact, Choice, Name, Setup
 from chirrup.moderation.classifiers.shelf import shelve
-from chirrup.store import classifiers as store
+from chirrup.store.moderation import classifiers as store
 
 
 async def choose(core: Core, admin_id: int, name: Name, choice: Choice) -> Setup:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chirrup.backends.database import Reader, Transaction
-from chirrup.model.content_rules import ContentRule, RuleKind
+from chirrup.model.moderation.content_rules import ContentRule, RuleKind
 from chirrup.model.paging import Span
 from chirrup.model.posts import Post, Visibility
 from chirrup.store.posts import POSTS

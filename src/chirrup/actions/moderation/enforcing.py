@@ -9,8 +9,8 @@ from chirrup.actions.moderation import automatic
 from chirrup.actions.moderation.withholding import amend
 from chirrup.actions.publishing import publish
 from chirrup.backends.database import Transaction
-from chirrup.model.cases import Finding
-from chirrup.model.content_rules import RuleAction
+from chirrup.model.moderation.cases import Finding
+from chirrup.model.moderation.content_rules import RuleAction
 from chirrup.model.posts import Post
 from chirrup.moderation.rulebook import Breach
 

@@ -2,10 +2,10 @@
 
 from chirrup.actions import mail
 from chirrup.actions.accounts import check_sign_up_blocks, expire_account
-from chirrup.actions.oauth import revoke_tokens_of
-from chirrup.actions.passes import Lapsed, checked_pass, use_pass
-from chirrup.actions.passwords import hash_password
-from chirrup.actions.throttling import spend
+from chirrup.actions.security.oauth import revoke_tokens_of
+from chirrup.actions.security.passes import Lapsed, checked_pass, use_pass
+from chirrup.actions.security.passwords import hash_password
+from chirrup.actions.security.throttling import spend
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import limits

@@ -7,14 +7,14 @@ from weakref import WeakKeyDictionary
 
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
-from chirrup.model.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.errors import Invalid, NotFound
+from chirrup.model.moderation.content_rules import ContentRule, RuleAction, RuleKind
 from chirrup.model.paging import Page, Span
 from chirrup.model.posts import Post, PostView
 from chirrup.moderation.folding import plain
 from chirrup.moderation.rulebook import Breach, Rulebook
 from chirrup.reads.scene import Scene
-from chirrup.store import content_rules as store
+from chirrup.store.moderation import content_rules as store
 
 TRIAL_POSTS = 10_000
 _TRIAL_SAMPLES = 20

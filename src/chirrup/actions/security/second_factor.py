@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pyotp
 
 from chirrup.actions.mail import warn
-from chirrup.actions.throttling import counting_failures
+from chirrup.actions.security.throttling import counting_failures
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
 from chirrup.model import clock, limits

@@ -2,8 +2,8 @@
 
 from chirrup.actions.moderation.members import act_on_account, lift_restraint
 from chirrup.core import Core
-from chirrup.model.cases import SERVER
-from chirrup.model.strikes import Action
+from chirrup.model.moderation.cases import SERVER
+from chirrup.model.moderation.strikes import Action
 
 
 async def suspend_account(core: Core, account_id: int, reason: str = "") -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from chirrup.model.cases import Finding
+from chirrup.model.moderation.cases import Finding
 
 Category = Literal["spam", "legal", "violation", "other"]
 

@@ -4,9 +4,9 @@ import io
 import pytest
 
 from chirrup.model import clock
+from chirrup.model.csv_tables import clean_id, clean_text, opened_table
 from chirrup.model.dates import parse_date
 from chirrup.model.errors import Invalid
-from chirrup.model.tables import clean_id, clean_text, opened_table
 
 ROWS = [("ada", "one, two"), ("bo", "é")]
 

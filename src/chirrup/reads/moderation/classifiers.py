@@ -3,9 +3,9 @@
 from msgspec.structs import asdict
 
 from chirrup.core import Core
-from chirrup.model.classifiers import Setup
 from chirrup.model.entities.classifiers import Classifier, ClassifierStatus
-from chirrup.store import classifiers as store
+from chirrup.model.moderation.classifiers import Setup
+from chirrup.store.moderation import classifiers as store
 
 MOST_COUNTED = 100_000
 

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from chirrup.actions.moderation.audit import audit
 from chirrup.backends.database import Transaction
 from chirrup.core import Core
-from chirrup.model.content_rules import (
+from chirrup.model.errors import Invalid, NotFound
+from chirrup.model.lengths import check_length
+from chirrup.model.moderation.content_rules import (
     MAX_NOTICE,
     MAX_PATTERNS,
     MAX_RULES,
@@ -17,13 +19,11 @@ from chirrup.model.content_rules import (
     RuleAction,
     RuleKind,
 )
-from chirrup.model.errors import Invalid, NotFound
-from chirrup.model.lengths import check_length
 from chirrup.model.text import count_characters
 from chirrup.moderation.rule_lists import values_in
 from chirrup.moderation.spelling import key_of
-from chirrup.reads.content_rules import EDITION
-from chirrup.store import content_rules as store
+from chirrup.reads.moderation.content_rules import EDITION
+from chirrup.store.moderation import content_rules as store
 
 _NAMED_IN_AUDIT = 5
 

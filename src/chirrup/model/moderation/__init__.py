@@ -1,0 +1,1 @@
+"""The records of moderation, and who may act on whom."""
