@@ -126,7 +126,8 @@ def _read_history(open_source):
         for post in map(history.post, range(len(history))):
             assert "\0" not in post.text + post.warning
             clock.iso(post.edited_at or post.moment)
-        msgspec.json.encode([summary, source.profile, source.domain, *source.marked("pins")])
+        stored = msgspec.structs.replace(source.profile, avatar="", header="")
+        msgspec.json.encode([summary, stored, source.domain, *source.marked("pins")])
 
 
 @target(*_edits_of(X_ARCHIVE), pieces=VALUES)
@@ -159,7 +160,7 @@ def json_list(data):
         assert not isinstance(expected, list) or repr(found) == repr(expected)
 
 
-def _lines(table, data):
+def table_lines(table, data):
     return csv_files.read_lines(table, io.BufferedReader(io.BytesIO(data)), "a.csv", Summary())
 
 
@@ -172,11 +173,11 @@ def _lines(table, data):
 def table(data):
     for name in csv_files.LAYOUTS:
         with suppress(Refusal):
-            _lines(name, data)
+            table_lines(name, data)
     rows = []
     with suppress(Refusal):
-        rows = [(line.title, line.address) for line in _lines("lists", data)]
-    again = _lines(
+        rows = [(line.title, line.address) for line in table_lines("lists", data)]
+    again = table_lines(
         "lists", b"List name,Account address\n" + csv_files.written("lists", rows, is_first=True)
     )
     assert [(line.title, line.address) for line in again] == rows

@@ -18,7 +18,7 @@ from chirrup.model.settings import FILE_NAME, load_settings
 from chirrup.moderation.classifiers.cascade import pieces
 from chirrup.moderation.folding import plain
 from chirrup.search.analysis import tokens_of
-from tests.fuzz.files import unpack
+from tests.fuzz.files import table_lines, unpack
 from tests.fuzz.targets import spliced
 from tests.support.archives import bring, skipped, tweet, x_files, zipped
 
@@ -131,3 +131,8 @@ def test_a_backup_with_a_damaged_listing_is_refused(tmp_path):
         (tmp_path / "backup").write_bytes(spliced(whole, [(listing + place, 1, byte)]))
         with pytest.raises(Invalid, match=cause):
             check_backup(tmp_path / "backup")
+
+
+def test_a_profile_link_has_a_host_that_an_address_could_have():
+    lines = table_lines("blocks", b"Account address\nhttps://a|b/@ada\nhttps://b.example/@ben")
+    assert [line.address for line in lines] == ["ben@b.example"]

@@ -14,8 +14,9 @@ from chirrup.model.posts import LANGUAGE
 from chirrup.model.transfers import MAX_TABLE_BYTES, MAX_TABLE_ROWS, Summary, TableName
 
 _ADDRESS = "Account address"
-_ACCOUNT = re.compile(r"@?([\w.-]{1,100}(?:@[^\s@/,;|\"]{1,260})?)")
-_PROFILE = re.compile(r"https?://([^\s/]+)/(?:@|users/)([\w.-]{1,100})/?", re.IGNORECASE)
+_HOST = r"[^\s@/,;|\"]{1,260}"
+_ACCOUNT = re.compile(rf"@?([\w.-]{{1,100}}(?:@{_HOST})?)")
+_PROFILE = re.compile(rf"https?://({_HOST})/(?:@|users/)([\w.-]{{1,100}})/?", re.IGNORECASE)
 _LINK = re.compile(r"https?://[^\s,;|]{1,2000}", re.IGNORECASE)
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 _SWITCHES = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
