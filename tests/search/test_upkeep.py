@@ -96,6 +96,20 @@ async def test_deleted_words_are_purged_after_a_week(server, advance_clock):
     assert await found(bob, "aardvark") == [kept["id"]]
 
 
+@pytest.mark.embedded
+async def test_an_absent_index_is_not_called_damaged(server, caplog):
+    ada = await server.person("ada")
+    posted = await post_in_slices(server, ada, 2)
+    await server.stop()
+    shutil.rmtree(server.settings["data"] / "search")
+    await server.start()
+    await ada.post("other")
+    await server.settle()
+    await server.run_jobs()
+    assert await found(ada, "note") == posted
+    assert "cannot be read" not in caplog.text
+
+
 async def test_a_lost_index_is_rebuilt_while_the_server_serves(server):
     ada = await server.person("ada")
     posted = await post_in_slices(server, ada, 7)

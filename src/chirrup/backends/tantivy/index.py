@@ -170,6 +170,9 @@ class TantivyIndex:
 
     def _give_up(self, name: str, error: BaseException) -> None:
         if name not in self._damaged:
-            log.warning("The search slice %s cannot be read: %s", name, error)
+            if (self._folder / name).exists():
+                log.warning("The search slice %s cannot be read: %s", name, error)
+            else:  # as after a restore
+                log.info("The search slice %s is absent, so its posts are indexed again", name)
         self._damaged.add(name)
         self._readers.pop(name, None)
