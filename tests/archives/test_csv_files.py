@@ -90,6 +90,25 @@ def test_no_cell_is_a_formula_and_each_reads_back(title):
     assert [(line.title, line.address) for line in read("lists", text)] == [(title, "bo@a.example")]
 
 
+@pytest.mark.parametrize(
+    ("content", "addresses", "titles"),
+    [
+        ("Pests\nbo@a.example\ncy@a.example", ["bo@a.example", "cy@a.example"], 1),
+        ("Blocked\n\nbo\ncy", ["bo", "cy"], 1),
+        ("@blocks\nbo@a.example", ["blocks", "bo@a.example"], 0),
+        ("Account address\nbo\ncy@a.example", ["bo", "cy@a.example"], 0),
+        ("bo\ncy\ndi@a.example", ["bo", "cy", "di@a.example"], 0),
+        ("bo", ["bo"], 0),
+    ],
+)
+@pytest.mark.parametrize("table", ["blocks", "mutes", "following"])
+def test_a_title_of_one_word_is_no_username(table, content, addresses, titles):
+    summary = Summary()
+    lines = read_lines(table, opened(content), "f", summary)
+    assert [line.address for line in lines] == addresses
+    assert skipped(summary).get("rows taken for a title", 0) == titles
+
+
 def test_a_note_beside_an_address_is_left_out():
     assert [line.address for line in read("blocks", "bo@a.example,rude")] == ["bo@a.example"]
 

@@ -18,6 +18,8 @@ _HOST = r"[^\s@/,;|\"]{1,260}"
 _ACCOUNT = re.compile(rf"@?([\w.-]{{1,100}}(?:@{_HOST})?)")
 _PROFILE = re.compile(rf"https?://({_HOST})/(?:@|users/)([\w.-]{{1,100}})/?", re.IGNORECASE)
 _LINK = re.compile(r"https?://[^\s,;|]{1,2000}", re.IGNORECASE)
+_WORD = re.compile(r"[\w.-]+")
+_KIND = re.compile(r"(my)?(block|mute|follow)(s|e?d|ing|list)?(accounts)?(\.csv)?")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 _SWITCHES = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "off", "0"), False
@@ -71,6 +73,7 @@ def read_lines(
         return len(cells) > place and bool(_address(table, cells[place].strip()))
 
     lines = []
+    starts_with_word = False
     with opened_table(file, name, columns, optional, fits, MAX_TABLE_BYTES) as reader:
         _check_kind(table, reader.titles)
         for count, cells in enumerate(reader):
@@ -78,9 +81,14 @@ def read_lines(
                 raise Invalid(f"The file has more than {MAX_TABLE_ROWS:,} rows")
             cells = tuple(_unguarded(clean_text(cell)) for cell in cells)
             if address := _address(table, cells[place]):
+                if count == 0 and not reader.titles:
+                    starts_with_word = _is_lone_word(cells)
                 lines.append(_line(table, address, cells, reader.titles))
             else:
                 summary.skip("rows", "with no address", f"line {reader.line}")
+    if starts_with_word and _is_title(lines[0].address, lines[1:]):
+        word = lines.pop(0).address
+        summary.skip("rows", "taken for a title", f"{word}; write @{word} for an account")
     return lines
 
 
@@ -105,6 +113,16 @@ def _guarded(cell: str) -> str:
 
 def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _is_lone_word(cells: Sequence[str]) -> bool:
+    return bool(_WORD.fullmatch(cells[0])) and not any(cells[1:])
+
+
+def _is_title(word: str, below: Sequence[Line]) -> bool:
+    """It could be a username, unless it names the kind of file or all the rest have domains."""
+    is_odd_one_out = bool(below) and all("@" in line.address for line in below)
+    return is_odd_one_out or bool(_KIND.fullmatch(plain_title(word)))
 
 
 def _check_kind(table: TableName, titles: Sequence[str]) -> None:
