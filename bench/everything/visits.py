@@ -35,12 +35,18 @@ _MORE_READS = (
     "/api/v1/accounts/familiar_followers?id[]={star.id}",
     "/api/v1/timelines/public?only_media=true",
     "/api/v1/timelines/tag/{tag}?only_media=true",
+    "/api/v1/timelines/tag/{tag}?all[]=cats",
+    "/api/v1/timelines/tag/{tag}?all[]=unheard_of",
+    "/api/v1/timelines/home?min_id=1",
     "/api/v1/directory?order=new",
     "/api/v1/accounts/search?q={initial}",
     "/api/v2/admin/accounts?username={initial}",
     "/api/v2/admin/accounts?status=suspended",
     "/api/v2/search?type=statuses&q={rare_word}",
     "/api/v2/search?type=statuses&q={word}",
+    "/api/v2/search?type=statuses&q={word}+sort:relevance",
+    "/api/v2/search?type=statuses&q=%22{word}+{word}%22",
+    "/api/v2/search?type=statuses&q=zq{word}",
     "/api/v2/search?type=hashtags&q={word}",
     "/admin/accounts?q={initial}",
 )
@@ -142,7 +148,7 @@ class Visits:
             (b"cookie", f"{SESSION_COOKIE}={await session_of(alice)}".encode()),
         ]
         scope = next(iter(meter.reads.values())) | {"headers": headers}
-        values = {"star": star, "tag": quote_plus(self._tag), "initial": "u"}
+        values = {"star": star, "tag": quote_plus(self._tag), "initial": "1"}  # of most names
         for address in _MORE_READS:
             filled = address.format(word=self._word, rare_word=self._rare_word, **values)
             path, _, query = filled.partition("?")

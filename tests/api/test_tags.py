@@ -105,6 +105,34 @@ async def test_earlier_days_of_a_very_busy_tag_are_counted_each_hour(
     assert (await use_of(ada, "busy"))[:2] == [(0, 0), (2, 1)]
 
 
+async def test_combined_tags_page_exactly_below_the_window(start_server):
+    server = await start_server(window_size=2)
+    ada = await server.person("ada")
+    tags_of = {}
+    for number in range(1, 41):
+        tags = {
+            tag for tag, every in (("a", 2), ("b", 3), ("c", 5), ("d", 7)) if number % every == 0
+        }
+        tags_of[(await ada.post(" ".join(f"#{tag}" for tag in [*tags, "x"])))["id"]] = tags | {"x"}
+    await server.settle()
+    for tag, any_of, all_of, none_of in (
+        ("x", [], ["b", "c"], []),
+        ("a", ["b"], ["c"], []),
+        ("d", [], ["x"], ["a"]),
+        ("x", ["a"], [], ["a", "b"]),
+        ("a", [], [], ["a"]),
+        ("x", [], ["unused"], []),
+    ):
+        due = [
+            id
+            for id, tags in reversed(tags_of.items())
+            if tags & {tag, *any_of} and tags >= set(all_of) and not tags & set(none_of)
+        ]
+        path, params = f"timelines/tag/{tag}", {"any": any_of, "all": all_of, "none": none_of}
+        assert ids(await ada.scroll(path, limit=2, **params)) == due
+        assert ids(await ada.get(path, limit=2, min_id=1, **params)) == due[-2:]
+
+
 async def test_featured_tags_count_public_posts_only(server):
     ada, bob = await server.people("ada bob")
     for text in ("#Art #tea", "#art", "#Bikes"):

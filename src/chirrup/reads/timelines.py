@@ -13,6 +13,7 @@ from chirrup.model.viewer import Viewer
 from chirrup.reads.feeds import read_feed
 from chirrup.reads.lists import own_list
 from chirrup.reads.scene import Scene
+from chirrup.timelines.combined_tags import combined_tags
 from chirrup.timelines.planner import Feed
 from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, TAG
 
@@ -65,6 +66,9 @@ def tagged(
             and is_public(viewer, post, original)
         )
 
+    if required or unwanted:
+        stream = combined_tags(required, unwanted, only_media=only_media)
+        return Timeline(Feed([(stream, list(wanted))]), rule)
     return Timeline(Feed([(TAG, list(wanted))], only_media=only_media), rule)
 
 

@@ -64,6 +64,13 @@ async def by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
     return await db.column(sql, *bounds(span), tags)
 
 
+async def tags_among(
+    db: Reader, tags: Sequence[str], post_ids: Sequence[int]
+) -> list[tuple[str, int]]:
+    sql = "SELECT tag, post_id FROM post_tags WHERE tag = ANY($1) AND post_id = ANY($2)"
+    return await db.fetch(sql, tags, post_ids)
+
+
 async def listed(db: Reader, span: Span) -> list[int]:
     sql = f"SELECT id FROM posts WHERE {_LISTED} AND {in_span('id', span)}"
     return await db.column(sql, *bounds(span))
