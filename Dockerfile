@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY src src
-RUN python -m venv /app && /app/bin/pip install --no-cache-dir -c requirements.lock '.[opensearch,cluster]'
+RUN python -m venv /app && /app/bin/pip install --no-cache-dir -c requirements.lock '.[cluster]'
 
 FROM python:3.11-slim
 RUN useradd --system chirrup && install -d -o chirrup -m 700 /data
