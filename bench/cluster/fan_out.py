@@ -13,7 +13,7 @@ from bench.report import print_row
 from chirrup.actions.posts import Draft, create_post
 from chirrup.backends.caches import Delivery
 from chirrup.backends.valkey.topology import Place, Topology
-from chirrup.derived.sharing import WINDOWS
+from chirrup.derived.shared_freshness import WINDOWS
 from chirrup.model import clock
 from chirrup.model.ids import first_id_at
 from chirrup.model.relations import Tie

@@ -12,8 +12,8 @@ from chirrup.backends.memory.live import MemoryLive
 from chirrup.cli.database import is_cluster, opened_postgres, opened_sqlite
 from chirrup.cli.search_index import attach_search_index
 from chirrup.core import Core
-from chirrup.derived.follower import LogFollower
-from chirrup.derived.sharing import WINDOWS, SharedFreshness
+from chirrup.derived.local_freshness import LogFollower
+from chirrup.derived.shared_freshness import WINDOWS, SharedFreshness
 from chirrup.model.settings import Settings
 from chirrup.reads.marks import RECENT_MARKS
 from chirrup.reads.viewers import VIEWERS

@@ -12,6 +12,7 @@ from chirrup.core import Core
 from chirrup.derived.registry import job
 from chirrup.model import clock
 from chirrup.model.accounts import Role
+from chirrup.model.batches import in_batches
 from chirrup.model.moderation.cases import SERVER, Case, Outcome, priority_of
 from chirrup.model.moderation.classifiers import NAMES
 from chirrup.store import counts, posts
@@ -48,8 +49,8 @@ async def tend_queue(core: Core) -> None:
         for case in some:
             await _tend(tx, case, reach.get(case.post_id))
 
-    for at in range(0, len(changed), _AT_ONCE):
-        await core.write(0, partial(work, changed[at : at + _AT_ONCE]))
+    for batch in in_batches(changed, _AT_ONCE):
+        await core.write(0, partial(work, batch))
 
 
 async def _tend(tx: Transaction, seen: Case, reach: int | None) -> None:

@@ -12,6 +12,7 @@ from chirrup.backends.database import Transaction, Work
 from chirrup.backends.search import Damaged, SearchIndex
 from chirrup.core import Core
 from chirrup.model import clock
+from chirrup.model.batches import in_batches
 from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
 from chirrup.model.events.imports import Imported
@@ -86,10 +87,9 @@ async def _write(
     core: Core, index: SearchIndex, name: str, ids: list[int], languages: set[str]
 ) -> None:
     async with index.writing(name) as writer:
-        for start in range(0, len(ids), CHUNK):
-            if start:
+        for number, chunk in enumerate(in_batches(ids, CHUNK)):
+            if number:
                 await asyncio.sleep(0)
-            chunk = ids[start : start + CHUNK]
             documents = documents_of(await store.posts_by_ids(core.db, chunk), languages)
             await writer.write(documents, list(set(chunk) - {each.id for each in documents}))
 

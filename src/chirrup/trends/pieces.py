@@ -8,6 +8,7 @@ from enum import IntEnum
 import msgspec
 
 from chirrup.backends.database import Reader, Transaction, Work
+from chirrup.model.batches import in_batches
 from chirrup.model.trends import TrendKind
 from chirrup.store import trends as store
 from chirrup.trends.ranking import Ranker
@@ -54,12 +55,11 @@ class Merger:
         stored = set(await store.piece_ids(db))
         self._merged &= stored
         new = sorted(stored - self._merged)
-        for at in range(0, len(new), _AT_ONCE):
-            if at:  # a backlog must neither pile up names nor keep requests waiting
+        for number, ids in enumerate(in_batches(new, _AT_ONCE)):
+            if number:  # a backlog must neither pile up names nor keep requests waiting
                 for ranker in self.rankers.values():
                     ranker.narrow(now)
                 await asyncio.sleep(0)
-            ids = new[at : at + _AT_ONCE]
             self._merge(await store.pieces(db, ids))
             self._merged.update(ids)
 

@@ -5,11 +5,11 @@ that: what was deleted, edited away or suspended then no longer counts.
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chirrup.backends.database import Reader
 from chirrup.model import clock
+from chirrup.model.batches import in_batches
 from chirrup.model.trends import Subject, Trend, TrendKind, surge
 from chirrup.store import trend_uses as store
 from chirrup.trends.rules import SURGE, Period, Scale, baseline_period, scale_at
@@ -71,7 +71,7 @@ class Ranker:
         hopeful.sort(key=lambda subject: -surge(estimates[subject], baselines[subject]))
         trends: list[Trend] = []
         earlier, self._recounts = self._recounts, {}
-        for subjects in _batches(hopeful):
+        for subjects in in_batches(hopeful, _AT_ONCE):
             counts = await self._recount(db, {s: estimates[s] for s in subjects}, earlier, now)
             self._refuted.update([subject for subject in subjects if not counts.get(subject)])
             trends += [
@@ -92,7 +92,8 @@ class Ranker:
         known = self._baselines if period == self._period else {}
         baselines = {subject: known.get(subject, 0.0) for subject in subjects}
         if period:
-            for batch in _batches([subject for subject in subjects if subject not in known]):
+            unknown = [subject for subject in subjects if subject not in known]
+            for batch in in_batches(unknown, _AT_ONCE):
                 uses = await store.by_window(
                     db, self.kind, batch, period.start, period.end, period.window
                 )
@@ -120,7 +121,3 @@ class Ranker:
             subject: round(recount.accounts * estimates[subject] / recount.estimate)
             for subject, recount in recounts.items()
         }
-
-
-def _batches(subjects: Sequence[Subject]) -> Iterator[Sequence[Subject]]:
-    return (subjects[at : at + _AT_ONCE] for at in range(0, len(subjects), _AT_ONCE))

@@ -10,6 +10,7 @@ import numpy as np
 
 from chirrup.actions.importing.columns import Ints, ints
 from chirrup.backends.database import Transaction
+from chirrup.model.batches import in_batches
 from chirrup.model.ids import IMPORT_WORKER, first_id_at
 from chirrup.store import imports as store
 
@@ -35,7 +36,7 @@ async def backdated_ids(tx: Transaction, space: IdSpace, moments: Ints) -> Ints:
     wanted = moments[order] * SLOTS_PER_MILLISECOND
     runs = await store.backdated_slots(tx, space, int(wanted[0]))
     slots = _first_free(wanted, np.sort(np.concatenate([ints([]), *map(_unpack, runs)])))
-    parts = (slots[at : at + _SLOTS_PER_ROW] for at in range(0, len(slots), _SLOTS_PER_ROW))
+    parts = in_batches(slots, _SLOTS_PER_ROW)
     await store.add_backdated_slots(tx, ((space, int(part[-1]), _pack(part)) for part in parts))
     ids = np.empty_like(slots)
     ids[order] = slots // SLOTS_PER_MILLISECOND * first_id_at(1) + slots % SLOTS_PER_MILLISECOND

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chirrup.backends.database import Reader, Row
+from chirrup.model.batches import in_batches
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -41,8 +42,8 @@ async def fetch_columns(
     """What a query finds for any number of keys, as `width` columns."""
     keys = distinct(keys)
     found = [
-        ints(await query(db, keys[start : start + _KEYS_PER_QUERY].tolist())).reshape(-1, width)
-        for start in range(0, len(keys), _KEYS_PER_QUERY)
+        ints(await query(db, batch.tolist())).reshape(-1, width)
+        for batch in in_batches(keys, _KEYS_PER_QUERY)
     ]
     return np.concatenate([ints([]).reshape(0, width), *found]).T
 

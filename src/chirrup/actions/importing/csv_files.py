@@ -7,6 +7,7 @@ from chirrup.actions import follows, lists, relations
 from chirrup.actions.marks import mark_post
 from chirrup.archives.csv_files import Line, read_lines
 from chirrup.core import Core
+from chirrup.model.batches import in_batches
 from chirrup.model.errors import Forbidden, Invalid, NotFound
 from chirrup.model.posts import Mark
 from chirrup.model.relations import Tie
@@ -42,9 +43,8 @@ async def import_csv(
     importer = _Importer(core, account_id, table, local_domains)
     lines = read_lines(table, file, name, importer.summary)
     progress.begin(f"Importing {NOUNS[table]}", len(lines))
-    for start in range(0, len(lines), _AT_ONCE):
+    for batch in in_batches(lines, _AT_ONCE):
         await core.freshness.before_read()
-        batch = lines[start : start + _AT_ONCE]
         await (importer.bookmark(batch) if table == "bookmarks" else importer.relate(batch))
         progress.done += len(batch)
     return importer.summary

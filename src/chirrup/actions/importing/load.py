@@ -22,6 +22,7 @@ from chirrup.actions.importing.files import Network
 from chirrup.backends.database import Reader, Transaction
 from chirrup.core import Core
 from chirrup.model.accounts import Standing
+from chirrup.model.batches import in_batches
 from chirrup.model.counters import Counter
 from chirrup.store import imports as store
 
@@ -95,8 +96,7 @@ class Load:
 
 
 def batches(values: Ints, scale: int = 1) -> Iterator[Ints]:
-    size = ROWS_AT_ONCE * scale
-    return (values[start : start + size] for start in range(0, len(values), size))
+    return in_batches(values, ROWS_AT_ONCE * scale)
 
 
 def wanted_by(reasons: Reasons) -> Flags:

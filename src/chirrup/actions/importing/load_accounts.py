@@ -11,6 +11,7 @@ from chirrup.actions.importing.load import Load, Reasons, batches
 from chirrup.backends.database import Reader, Transaction
 from chirrup.model import clock
 from chirrup.model.accounts import Account, Standing
+from chirrup.model.batches import in_batches
 from chirrup.store import imports as store
 from chirrup.store.accounts import ACCOUNTS
 
@@ -53,9 +54,8 @@ async def _write(load: Load, numbers: Ints, ids: Ints, tx: Transaction) -> Reaso
 
 
 async def _look_up(load: Load, db: Reader, names: Sequence[str]) -> None:
-    for start in range(0, len(names), _NAMES_PER_QUERY):
-        found = await store.accounts_named(db, names[start : start + _NAMES_PER_QUERY])
-        for id, username, standing in found:
+    for batch in in_batches(names, _NAMES_PER_QUERY):
+        for id, username, standing in await store.accounts_named(db, batch):
             name = username.lower()
             if standing == Standing.ACTIVE and name in load.network.mentioned:
                 load.mentionable[name] = id, username

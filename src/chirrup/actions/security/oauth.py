@@ -14,7 +14,7 @@ from chirrup.model.ids import time_of
 from chirrup.model.oauth import App, Grant, Token, digest, expand_scopes, new_secret, parse_scopes
 from chirrup.reads.oauth import BEARERS
 from chirrup.store import oauth as store
-from chirrup.store import upkeep
+from chirrup.store import retention
 from chirrup.store.logins import drop_ended_places
 
 CODE_LIFETIME = 10 * clock.MINUTE
@@ -53,7 +53,7 @@ async def register_app(
         uris = tuple(redirect_uris)
         app = App(tx.new_id(), new_secret(), digest(secret), name.strip(), website, uris, wanted)
         await store.APPS.insert(tx, app)
-        await upkeep.note_unused_app(tx, app.id)
+        await retention.note_unused_app(tx, app.id)
         return app
 
     return await core.write(0, work), secret
@@ -96,7 +96,7 @@ async def _add_token(
     token = Token(digest(secret), tx.new_id(), account_id, app_id, scopes)
     await store.TOKENS.insert(tx, token)
     if app_id:
-        await upkeep.note_app_used(tx, app_id)
+        await retention.note_app_used(tx, app_id)
     return secret, token
 
 

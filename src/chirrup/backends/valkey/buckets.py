@@ -11,6 +11,7 @@ from hashlib import blake2b
 from chirrup.backends.buckets import TABLE_BYTES, Bucket, Buckets
 from chirrup.backends.valkey.shard import Shard
 from chirrup.backends.valkey.trust import Trust
+from chirrup.model.batches import in_batches
 
 SETTLE_SECONDS = 0.1
 _BATCH = 200  # buckets in one script call, which holds up the shard's reads
@@ -52,8 +53,7 @@ class ValkeyBuckets(Buckets):
         await asyncio.gather(*map(self._spend, by_shard, by_shard.values()))
 
     async def _spend(self, shard: Shard, taken: list[tuple[Bucket, int]]) -> None:
-        for start in range(0, len(taken), _BATCH):
-            batch = taken[start : start + _BATCH]
+        for batch in in_batches(taken, _BATCH):
             spendings = [(_name(each), tokens * each.cost, each.period) for each, tokens in batch]
             debts = await shard.call("spend", spendings) or ()
             for (bucket, _), debt in zip(batch, debts, strict=False):

@@ -11,6 +11,7 @@ from chirrup.backends.valkey import moment, packing
 from chirrup.backends.valkey.reading import HOLD_MILLISECONDS
 from chirrup.backends.valkey.shard import Shard
 from chirrup.backends.valkey.trust import Trust
+from chirrup.model.batches import in_batches
 from chirrup.model.events.base import CacheKey
 
 T = TypeVar("T")
@@ -32,7 +33,9 @@ async def expire(trust: Trust, keys: Iterable[tuple[str, CacheKey]]) -> None:
         names[shards[packing.spread(key) % len(shards)]].append(packing.name_of(cache, key))
 
     async def send(shard: Shard, names: list[str]) -> int:
-        return max([await trust.tell(shard, "expire", batch) for batch in _batches(names)])
+        return max(
+            [await trust.tell(shard, "expire", batch) for batch in in_batches(names, KEYS_PER_CALL)]
+        )
 
     await _outwait_holds([send(*each) for each in names.items()])
 
@@ -42,7 +45,7 @@ async def deliver(trust: Trust, deliveries: Sequence[Delivery], window_size: int
     groups: dict[Shard, list[Group]] = defaultdict(list)
     for windows, keys, post_id in deliveries:
         for shard, own in zip(shards, _split(keys, len(shards)), strict=True):
-            for batch in _batches(own):
+            for batch in in_batches(own, KEYS_PER_CALL):
                 groups[shard].append((packing.kind_of(windows.name, keys[0]), batch, post_id))
 
     async def send(shard: Shard, groups: list[Group]) -> int:
@@ -79,10 +82,6 @@ def _split(keys: Sequence[CacheKey], count: int) -> list[list[str]]:
     for key in keys:
         parts[packing.spread(key) % count].append(str(key))
     return parts
-
-
-def _batches(items: list[str]) -> Iterator[list[str]]:
-    return (items[first : first + KEYS_PER_CALL] for first in range(0, len(items), KEYS_PER_CALL))
 
 
 def _calls(groups: list[Group]) -> Iterator[list[Group]]:

@@ -10,7 +10,7 @@ from chirrup.cli.doctor.classifiers import check_classifiers
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
 from chirrup.cli.folder_errors import explained
 from chirrup.derived.registry import CONSUMERS
-from chirrup.derived.sharing import WINDOWS
+from chirrup.derived.shared_freshness import WINDOWS
 from chirrup.model import clock
 from chirrup.model.packages import import_all
 from chirrup.model.settings import Settings

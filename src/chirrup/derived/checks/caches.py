@@ -13,6 +13,7 @@ import msgspec
 from chirrup.backends.caches import Cached
 from chirrup.core import Core
 from chirrup.derived.checks.audit import Audit, Difference, check
+from chirrup.model.batches import in_batches
 from chirrup.model.paging import Span
 from chirrup.model.viewer import Authors
 from chirrup.reads.accounts import ACCOUNTS
@@ -40,9 +41,9 @@ async def lasting(core: Core, keys: Iterable[Any], probe: Probe) -> AsyncIterato
 
     async def look(keys: list[Any]) -> dict[Any, str]:
         found: dict[Any, str] = {}
-        for start in range(0, len(keys), _BATCH):
+        for batch in in_batches(keys, _BATCH):
             await core.freshness.before_read()
-            found |= await probe(keys[start : start + _BATCH])
+            found |= await probe(batch)
         return found
 
     wrong = await look(list(keys))
@@ -113,8 +114,8 @@ def _comparable(field: str, value: Any) -> Any:
 async def _posts_to_look_at(audit: Audit) -> list[int]:
     """From windows, as those also hold posts that were deleted and must not be cached."""
     ids: list[int] = []
-    for start in range(0, len(audit.account_ids), _BATCH):
-        windows = await audit.core.load(AUTHOR.windows, audit.account_ids[start : start + _BATCH])
+    for batch in in_batches(audit.account_ids, _BATCH):
+        windows = await audit.core.load(AUTHOR.windows, batch)
         ids += (id for window in windows.values() for id in window.ids[-_POSTS_PER_ACCOUNT:])
     return ids
 

@@ -6,7 +6,7 @@ from chirrup.actions.moderation.audit import audit
 from chirrup.api.params import Params
 from chirrup.core import Core
 from chirrup.derived.registry import CONSUMERS
-from chirrup.derived.sharing import WINDOWS
+from chirrup.derived.shared_freshness import WINDOWS
 from chirrup.model import clock
 from chirrup.model.errors import NotFound
 from chirrup.model.vitals import LATENCY_BOUNDS, SLOT, Vitals
