@@ -90,3 +90,8 @@ def pytest_terminal_summary(terminalreporter):
         for name, figures in report.user_properties:
             if name == "drill":
                 terminalreporter.write_line(f"{report.head_line}: {figures}")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A file's bytes can hold the time, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) else None
