@@ -99,7 +99,7 @@ class Scene:
                 self._limited.append(author.id)
         if len(authors) < len(author_ids):
             posts = {id: post for id, post in posts.items() if post.account_id in authors}
-        if self.posts:
+        if self.accounts or self.posts:
             self.posts |= posts
             self.accounts |= authors
         else:
