@@ -210,3 +210,16 @@ async def test_nobody_decides_on_what_they_have_not_seen(server):
         assert (await mod.call("POST", path, decision="keep", version=version)).status_code == 409
     await decide(other, status, "remove")
     assert len(await ada.get("chirrup/strikes")) == 1
+
+
+async def test_a_report_does_not_tell_the_blocked_which_posts_exist(server):
+    mod, (ada, bob) = await moderator(server), await server.people("ada bob")
+    await ada.act("block", bob)
+    named = await ada.post("@bob a threat", visibility="direct")
+    private, missing = await ada.post(visibility="private"), {"id": "123"}
+    answers = [await report(bob, ada, each) for each in (named, named, private, missing, missing)]
+    assert [each["status_ids"][0] for each in answers] == ids(
+        [named, named, private, missing, missing]
+    )
+    assert len(set(ids(answers))) == 5
+    assert set(await queued(mod)) == {named["id"], None}

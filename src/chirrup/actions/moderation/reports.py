@@ -47,9 +47,11 @@ async def file_report(
     if len(post_ids) > MAX_POSTS:
         raise Invalid(f"A report can name at most {MAX_POSTS} posts")
     comment = checked_words("Comment", comment, MAX_COMMENT)
-    scene = scene_for_reporting(core, viewer)
-    named = [await scene.one(id) for id in post_ids]
-    if any(post.account_id != target_id for post in named):
+    # Whoever is blocked may name what they were once shown, and learns nothing of what is there.
+    is_blind = bool(post_ids) and target_id in viewer.blocked_by
+    scene = scene_for_reporting(core, viewer) if is_blind else Scene(core, viewer)
+    named = [post for post in await scene.visible(post_ids) if post.account_id == target_id]
+    if len(named) < len(post_ids) and not is_blind:
         raise NotFound
     # Reporting a boost reports the account that boosted it.
     own_ids = tuple(sorted({post.id for post in named if not post.boost_of_id}))
@@ -60,7 +62,7 @@ async def file_report(
         await tx.lock(viewer.id, target_id)
         earlier = await store.open_by(tx, viewer.id)
         for each in earlier:
-            if _content(each) == _content(report):
+            if _content(each) == _content(report) and not is_blind:
                 return each
         if len(earlier) >= MAX_OPEN:
             raise Invalid(f"You have {MAX_OPEN} reports that are still waiting for a moderator")
@@ -70,7 +72,8 @@ async def file_report(
         tx.emit(Reported(viewer.id, report.id, target_id))
         return report
 
-    return await core.write(viewer.id, work)
+    filed = await core.write(viewer.id, work)
+    return replace(filed, post_ids=tuple(sorted(set(post_ids)))) if is_blind else filed
 
 
 async def resolve_report(core: Core, staff_id: int, id: int) -> None:
