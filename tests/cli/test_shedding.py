@@ -24,12 +24,14 @@ async def crowd(monkeypatch, size, seconds_each):
 
     async def ask(connections, path):
         for _, writer in connections:
-            writer.write(b"GET %b HTTP/1.1\r\nHost: x\r\n\r\n" % path)
+            writer.write(b"GET %b HTTP/1.1\r\nHost: x\r\nAccept: text/html\r\n\r\n" % path)
         heads = [await reader.readuntil(b"\r\n\r\n") for reader, _ in connections]
         for head, (reader, _) in zip(heads, connections, strict=True):
             if b" 503 " in head:
                 assert b"retry-after: 2" in head
-                assert b"too busy" in await reader.readuntil(b"}")
+                is_page = not path.startswith(b"/api/")
+                assert (b"text/html" if is_page else b"application/json") in head
+                assert b"too busy" in await reader.readuntil(b"</main>\n" if is_page else b"}")
         return Counter(int(head[9:12]) for head in heads)
 
     start = time.monotonic()
@@ -54,6 +56,7 @@ async def test_the_late_end_of_a_crowd_is_refused_and_the_next_few_are_served(mo
         answers = await ask(100)
         assert 20 <= answers[204] <= 40
         assert answers[503] == 100 - answers[204]
+        assert (await ask(100, b"/api/v1/instance"))[503]
         assert await ask(10) == {204: 10}
         assert await ask(100, b"/health") == {204: 100}
 

@@ -6,18 +6,17 @@ from dataclasses import replace
 from falcon.asgi import Request, Response
 
 from chirrup import metrics
+from chirrup.api.busy import busy_answer
 from chirrup.api.call import Call, responder
 from chirrup.api.paging import Paging, posts_page
 from chirrup.api.routing import all_routes
 from chirrup.core import Core
-from chirrup.model.errors import Unavailable
 from chirrup.reads.degraded import closest_timeline
 
 DEGRADED_HEADER = "x-chirrup-degraded"
 _HOME = "/api/v1/timelines/home"
 _NEVER_SHED = ("/health", "/metrics", "/static/", "/media/")
 _MOST_DEGRADED_AT_ONCE = 16
-BUSY = "The server is too busy. Try again in a moment."
 
 
 class LoadShedding:
@@ -35,7 +34,11 @@ class LoadShedding:
         # A poll never looks back, so a partial answer would leave a hole in the app for good.
         is_poll = request.has_param("min_id") or request.has_param("since_id")
         if request.path != _HOME or is_poll or self._under_way >= _MOST_DEGRADED_AT_ONCE:
-            raise Unavailable(BUSY)
+            busy = busy_answer(request.scope)
+            response.status, response.data, response.complete = 503, busy.body, True
+            response.set_headers(busy.headers)
+            metrics.REFUSALS.labels(503).inc()
+            return
         self._under_way += 1
         try:
             await self._degraded_home(request, response)

@@ -12,11 +12,8 @@ from functools import cache, partial
 from time import monotonic
 from typing import Any
 
-import msgspec
-
 from chirrup import metrics
-from chirrup.api.call import CORS_HEADERS
-from chirrup.api.overload import BUSY
+from chirrup.api.busy import busy_answer
 
 SHORT_QUEUE = 128
 _TICK_SECONDS = 0.05
@@ -25,14 +22,6 @@ _PATIENCE_UNDER_LOAD = 0.1
 _UNDER_LOAD_SECONDS = 2  # after a refusal
 _NEVER_SHED = ("/health", "/metrics")
 _SILENCE = struct.Struct("52xI")  # of Linux's `tcp_info`: milliseconds since data last came
-
-_BODY = msgspec.json.encode({"error": BUSY})
-_HEADERS = [
-    *((name.encode(), value.encode()) for name, value in CORS_HEADERS),
-    (b"content-type", b"application/json"),
-    (b"content-length", b"%d" % len(_BODY)),
-    (b"retry-after", b"2"),
-]
 
 
 class Shedder:
@@ -87,8 +76,9 @@ class Shedder:
             return
         self._refused_at = monotonic()
         self._count_refusal()
-        await send({"type": "http.response.start", "status": 503, "headers": _HEADERS})
-        await send({"type": "http.response.body", "body": _BODY})
+        busy = busy_answer(scope)
+        await send({"type": "http.response.start", "status": 503, "headers": busy.raw_headers})
+        await send({"type": "http.response.body", "body": busy.body})
 
 
 shedder_of = cache(Shedder)

@@ -62,17 +62,20 @@ async def test_saturated_sql_serves_the_closest_accounts_and_sheds_the_rest(serv
     async with saturating(server.core.db):
         healthy = await reader.call("GET", "timelines/home", limit=40)
         monkeypatch.setattr(type(server.core.caches), "is_down", True)
-        degraded, poll, public, health, written = await asyncio.gather(
+        degraded, poll, public, page, health, written = await asyncio.gather(
             reader.call("GET", "timelines/home", limit=40, max_id=int(reply["id"]) + 1),
             reader.call("GET", "timelines/home", since_id=1),
             reader.call("GET", "timelines/public"),
+            server.http.get("/explore", headers={"accept": "text/html"}),
             reader.call("GET", "/health"),
             reader.call("POST", "statuses", status="Writes go on"),
         )
     assert "x-chirrup-degraded" not in healthy.headers
     assert degraded.headers["x-chirrup-degraded"] == "closest-accounts"
     assert ids(degraded.json()) == [id for id in everything if id not in ids(posts[17:20])]
-    for shed in poll, public:
+    assert "<h1>Busy right now" in page.text
+    assert "too busy" in public.json()["error"]
+    for shed in poll, public, page:
         assert (shed.status_code, shed.headers["retry-after"]) == (503, "2")
     assert health.status_code == written.status_code == 200
 
