@@ -17,6 +17,9 @@ _SHOW_IN_PLACE = """async address => {
     document.body.replaceWith(page.body);
     return true;
 }"""
+# What a rule does that was meant for another page's class of the same name.
+_CRUSHED = """() => [...document.querySelectorAll("main .text")]
+    .filter(text => text.offsetWidth && text.offsetWidth < 100).map(text => text.outerHTML)"""
 _CHANGES_WITH_LOOKS = ["color-contrast", "target-size", "scrollable-region-focusable", "link-name"]
 
 
@@ -35,6 +38,7 @@ def test_axe_finds_nothing_and_nothing_is_wider_than_a_phone(site):
         page.set_viewport_size(PHONE)
         page.emulate_media(color_scheme="dark")
         faults[address] += accessibility_faults(page, _CHANGES_WITH_LOOKS)
+        faults[address] += [f"crushed: {html[:150]}" for html in page.evaluate(_CRUSHED)]
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults[address].append("wider than a phone")
     found = [f"{address}: {fault}" for address in faults for fault in faults[address]]

@@ -34,3 +34,23 @@ def test_a_scheduled_post_is_moved_in_the_members_own_time(site):
     page.get_by_role("button", name="Change").click()
     expect(page.get_by_text("The time has been changed")).to_be_visible()
     assert planner.get("scheduled_statuses")[0]["scheduled_at"] == f"{year}-06-02T23:30:00.000Z"
+
+
+def test_unread_things_stand_in_their_list_and_are_read_once_seen(site):
+    reader, sender = site.person("inbox_reader"), site.person("inbox_sender")
+    for words in "One", "Two":
+        sender.post(f"@inbox_reader {words}", visibility="direct")
+    site.run(site.server.settle())
+    page = site.open("/conversations", reader)
+
+    for address in "/conversations", "/notifications":
+        page.goto(address)
+        expect(page.locator(".fresh")).to_have_count(2)
+        upper, lower = (row.bounding_box() for row in page.locator(".fresh").all())
+        assert lower["y"] == upper["y"] + upper["height"]
+    expect(page.locator("[data-once-seen]")).to_have_count(0)
+    assert reader.get("notifications/unread_count") == {"count": 0}
+    page.goto("/conversations")
+    page.get_by_role("button", name="Two").click()
+    page.wait_for_url("**/@inbox_sender/*")
+    assert [each["unread"] for each in reader.get("conversations")] == [False, True]

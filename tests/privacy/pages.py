@@ -61,9 +61,6 @@ FINDING_POSTS = {
     "GET /report": lambda world, reader: [f"/report?account={world.alice.id}"],
     "GET /lists/{id}": lambda world, reader: [f"/lists/{reader.list_id}"],
     "GET /settings/filters/{id}": lambda world, reader: [f"/settings/filters/{reader.filter_id}"],
-    "GET /conversations/{id}": lambda world, reader: [
-        f"/conversations/{id}" for id in reader.conversation_ids
-    ],
     "GET /@{name}/{id}": lambda world, reader: [
         f"/@alice/{world.root['id']}",
         *(f"/@mentioned/{id}" for id in world.reply_ids.values()),
@@ -103,6 +100,7 @@ POST /follow_requests/{id}/accept /follow_requests/{id}/reject /invitations/{id}
 POST /home/position /home/weights /home/weights/reset /tags/{name}/follow /tags/{name}/unfollow
 POST /lists /lists/{id}/edit /lists/{id}/delete
 POST /lists/{id}/members/{member_id}/add /lists/{id}/members/{member_id}/remove
+POST /conversations/{id}/read /notifications/read
 POST /notifications/clear /notifications/requests/{id}/accept /notifications/requests/{id}/dismiss
 POST /accounts/{id}/follow /accounts/{id}/unfollow /accounts/{id}/remove_follower
 POST /accounts/{id}/mute /accounts/{id}/unmute /accounts/{id}/block /accounts/{id}/unblock

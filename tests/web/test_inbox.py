@@ -24,6 +24,9 @@ async def test_notifications_come_in_groups_and_are_new_once(server):
     assert "dee and 2 others liked your post" in page
     assert "<b>Fresh</b> bread" in page
     assert page.text.count("New:") == 3
+    assert (await browser.open("/notifications")).text.count("New:") == 3  # a prefetch, perhaps
+    await browser.press("Mark as read")
+    await browser.post("/notifications/read?id=1")  # from an old tab
     assert await ada.get("notifications/unread_count") == {"count": 0}
     assert "New:" not in await browser.press("Follow back")
     assert [each["username"] for each in await ada.get(f"accounts/{ada.id}/following")] == ["cy"]
@@ -92,11 +95,14 @@ async def test_a_conversation_is_read_by_opening_it(server):
 
     page = await browser.open("/conversations")
     assert "Unread: bob The key is under the mat" in page
-    [address] = [link for link in page.links if link.startswith("/conversations/")]
-    await bystander.open(address, status=404)
+    address, _ = page.submission("B")
+    await bystander.post(address, status=404)
     assert "No messages yet" in await bystander.open("/conversations")
-    assert (await browser.open(address)).path.startswith("/@bob/")
-    assert "Unread" not in await browser.open("/conversations")
+    thread = (await browser.post(address)).path
+    assert thread.startswith("/@bob/")
+    page = await browser.open("/conversations")
+    assert "Unread" not in page
+    assert any(link.startswith(thread) for link in page.links)
     assert "Unread" in await browser.press("Mark as unread")
     assert "No messages yet" in await browser.press("Remove")
     assert len(await bob.get("conversations")) == 1
@@ -149,3 +155,14 @@ async def test_a_group_that_spans_two_pages_is_shown_once(server):
     page = await browser.open(next(link for link in page.links if "max_id" in link))
     assert "The oldest" in page
     assert "liked" not in page
+
+
+async def test_an_older_page_may_hold_follows_alone(server):
+    ada, bob, cy = await server.people("ada bob cy")
+    for fan in bob, cy:
+        await fan.follow(ada)
+    await bob.post("@ada Hello")
+    await server.settle()
+    newest = (await ada.get("notifications"))[0]["id"]
+    page = await (await browser_of(ada)).open("/notifications", max_id=newest)
+    assert "cy and bob followed you" in page

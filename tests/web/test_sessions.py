@@ -66,3 +66,21 @@ async def test_a_refused_form_keeps_what_was_typed_but_the_password(server):
 async def test_an_unknown_address_is_a_page_for_browsers_only(server):
     assert "Nothing here" in await (await browser_of(server.anonymous)).open("/no/such", 404)
     assert "error" in (await server.http.get("/no/such")).json()
+
+
+async def test_a_session_that_ends_loses_neither_a_draft_nor_the_way_back(server):
+    ada = await server.person("ada")
+    status, browser = await ada.post(), await browser_of(ada)
+    await browser.open("/compose", reply=status["id"])
+    browser.http.cookies.clear()
+    files = {"file": ("dot.gif", b"GIF89a")}
+    page = await browser.press("Post", {"status": "<b>Long</b> thought"}, files=files, status=401)
+    assert page.value("unsent") == "<b>Long</b> thought"
+    assert f"/compose?reply={status['id']}" in page.links
+
+    browser.http.headers["referer"] = "http://chirrup.test/@ada?show=replies"
+    page = await browser.post(f"/posts/{status['id']}/like")
+    assert page.response.url.params["next"] == "/@ada?show=replies"
+    assert "Nothing here" in await browser.open(f"/posts/{status['id']}/like", 404)
+    browser.http.headers["sec-fetch-site"] = "cross-site"
+    assert "Planted" not in (await browser.post("/compose", {"status": "Planted"})).html

@@ -26,16 +26,17 @@ def add_web(app: App[Request, Response], core: Core) -> None:
         respond = responders[page.path][f"on_{page.method.lower()}"] = responder(core, page)
         if page.method == "GET":
             responders[page.path]["on_head"] = respond
-    # The longest first segment first, or `/@{name}` would take `/@{name}.rss`.
-    for path in sorted(responders, key=lambda path: -len(path.split("/")[1])):
-        app.add_route(path, SimpleNamespace(**responders[path]))
-
     show_missing = responder(core, WebPage("GET", "unknown", _missing, Access.VISITOR))
 
     async def unknown(request: Request, response: Response | None, **fields: Any) -> None:
         if not response or "text/html" not in request.accept:
             raise falcon.HTTPRouteNotFound
         await show_missing(request, response)
+
+    # A browser can be left at a form's address, so that too is answered with a page.
+    # The longest first segment first, or `/@{name}` would take `/@{name}.rss`.
+    for path in sorted(responders, key=lambda path: -len(path.split("/")[1])):
+        app.add_route(path, SimpleNamespace(**{"on_get": unknown} | responders[path]))
 
     app.add_sink(unknown, re.compile("/(?!api/)"))  # type: ignore[arg-type]
 

@@ -18,10 +18,11 @@ from chirrup.api.limits import gate
 from chirrup.api.params import convert
 from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.core import Core
-from chirrup.model.errors import Malformed, NotFound, Refusal, Unauthorized
+from chirrup.model.errors import Forbidden, Malformed, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
 from chirrup.model.media import Upload
 from chirrup.model.viewer import ANONYMOUS
+from chirrup.web.lapsed import unsent_words
 from chirrup.web.routing import Access, WebPage, form_of
 from chirrup.web.sessions import admit, check_origin, check_token
 from chirrup.web.visit import Visit, page_headers
@@ -50,7 +51,7 @@ def responder(core: Core, page: WebPage) -> Callable[..., Awaitable[None]]:
                     count(request, None, visit.bearer)
             await answer(visit, page, _path_values(page, fields))
         except Exception as error:
-            _show_failure(visit, error)
+            await _show_failure(visit, page, error)
         if response.status_code < 400:  # or it is counted among the refusals
             metrics.timer_of(page.method, page.path)(perf_counter() - started)
 
@@ -120,7 +121,7 @@ class _PatientSpool(Spool):
             return None
 
 
-def _show_failure(visit: Visit, error: Exception) -> None:
+async def _show_failure(visit: Visit, page: WebPage, error: Exception) -> None:
     request = visit.request
     if isinstance(error, falcon.HTTPBadRequest):
         error = Malformed(error.description or "The request could not be read")
@@ -130,6 +131,9 @@ def _show_failure(visit: Visit, error: Exception) -> None:
         # The route, not the path or the query, which can hold secrets.
         log.error("%s %s failed", request.method, request.uri_template, exc_info=error)
         error = _Failure("The server failed. The cause is in its log.")
+    if isinstance(error, Unauthorized | Forbidden) and (words := await unsent_words(visit, page)):
+        visit.refuse(error)
+        return visit.render("unsent.html", words=words, message=str(error))
     if isinstance(error, Unauthorized) and not visit.bearer and not visit.wants_fragment:
         return visit.redirect(f"/login?{urlencode({'next': visit.address})}")
     visit.refuse(error)

@@ -71,7 +71,7 @@ async def admit(visit: Visit, access: Access) -> None:
 
 def check_origin(visit: Visit) -> None:
     """Browsers say where a request comes from, so a forged upload is refused unread."""
-    if visit.request.get_header("sec-fetch-site") in ("cross-site", "same-site"):
+    if visit.is_from_elsewhere:
         raise Forbidden(_FORGED)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from functools import lru_cache
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from chirrup import metrics
 from chirrup.api.call import Call
@@ -74,10 +74,23 @@ class Visit(Call, gc=False):
         return self.request.get_header(FRAGMENT_HEADER) is not None
 
     @property
+    def is_from_elsewhere(self) -> bool:
+        return self.request.get_header("sec-fetch-site") in ("cross-site", "same-site")
+
+    @property
+    def came_from(self) -> str:
+        """The page before this one, by the browser's word."""
+        try:
+            referrer = urlsplit(self.request.referer or "")._replace(scheme="", netloc="")
+        except ValueError:
+            return "/"
+        return local_address(referrer.geturl()) or "/"
+
+    @property
     def address(self) -> str:
         """Of the page on show. A form that is shown again keeps the one that it came with."""
-        if self.typed is not None:
-            return local_address(self.typed_text("back")) or "/"
+        if self.request.method == "POST":
+            return local_address(self.typed_text("back")) or self.came_from
         path, query = self.request.path, self.request.query_string
         return f"{quote(path, '/@')}?{query}" if query else quote(path, "/@")
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from chirrup.actions import notifications as actions
+from chirrup.api.params import Id, Params
 from chirrup.model.entities.accounts import Relationship
-from chirrup.model.errors import Conflict, Unavailable
+from chirrup.model.errors import Conflict
 from chirrup.model.notifications import GROUPABLE, KIND_NAMES, SAMPLE, Choice, Kind, created_at
 from chirrup.model.paging import Span
 from chirrup.model.posts import PostView
@@ -25,6 +26,10 @@ _ABOUT_OWN_POST = (Kind.LIKE, Kind.BOOST)
 _ABOUT_AN_ACCOUNT = (Kind.FOLLOW, Kind.REQUEST)
 
 
+class Newest(Params, frozen=True):
+    id: Id
+
+
 class Entry(NamedTuple):
     id: int
     kind: str
@@ -39,17 +44,21 @@ class Entry(NamedTuple):
 
 @page("GET", "/notifications")
 async def notifications(visit: Visit, params: Older) -> None:
-    """Opening its first page moves the marker that apps share."""
-    read_id = (await listing.unread_span(visit.scene(), 1)).above
-    newest_id = await _show(visit, Choice(), params, read_id)
-    if newest_id > read_id and not params.max_id and visit.request.method == "GET":
-        with suppress(Conflict, Unavailable):
-            await actions.save_markers(visit.core, visit.viewer.id, {"notifications": newest_id})
+    await _show(visit, Choice(), params)
+
+
+@page("POST", "/notifications/read")
+async def mark_read(visit: Visit, params: Newest) -> None:
+    """Moves the marker that apps share, and never back: the page may be an old one."""
+    if params.id > await _read_id(visit):
+        with suppress(Conflict):
+            await actions.save_markers(visit.core, visit.viewer.id, {"notifications": params.id})
+    visit.redirect("/notifications")
 
 
 @page("GET", "/notifications/mentions")
 async def mentions(visit: Visit, params: Older) -> None:
-    await _show(visit, _MENTIONS, params, (await listing.unread_span(visit.scene(), 1)).above)
+    await _show(visit, _MENTIONS, params)
 
 
 @page("POST", "/notifications/clear")
@@ -78,23 +87,27 @@ async def dismiss(visit: Visit, id: int) -> None:
     visit.redirect("/notifications/requests", "Dismissed.")
 
 
-async def _show(visit: Visit, choice: Choice, params: Older, read_id: int) -> int:
-    """Returns the newest id on the page."""
+async def _read_id(visit: Visit) -> int:
+    return (await listing.unread_span(visit.scene(), 1)).above
+
+
+async def _show(visit: Visit, choice: Choice, params: Older) -> None:
     scene = visit.scene()
     found = await groups.page_of_groups(scene, choice, GROUPABLE, params.span())
     whole = await groups.whole_groups(scene, choice, GROUPABLE, found.items)
     if params.max_id and whole:
         whole = await groups.begun_below(scene, choice, whole, params.span().below)
+    is_whole = choice is not _MENTIONS and not params.max_id
     announcements = await announcements_for(visit.core, visit.viewer.id)
     visit.render(
         "member/notifications.html",
         entries=await _entries(visit, scene, whole),
         older=older_than(found),
-        read_id=read_id,
+        read_id=await _read_id(visit),
+        newest=found.items[0][0] if found.items and is_whole else 0,
         held_back=len((await requests.read_requests(scene, Span(requests.MOST_COUNTED))).items),
         announcements=sum(not each.read for each in announcements),
     )
-    return found.items[0][0] if found.items else 0
 
 
 async def _entries(visit: Visit, scene: Scene, whole: list[groups.Group]) -> list[Entry]:

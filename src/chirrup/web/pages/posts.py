@@ -1,7 +1,5 @@
 """What a reader does with a post: like, boost, vote, and the rest of its menu."""
 
-from urllib.parse import urlsplit
-
 from chirrup.actions import marks, posts
 from chirrup.actions.polls import vote
 from chirrup.api.params import Params, convert
@@ -13,7 +11,7 @@ from chirrup.reads.presenter import status_json
 from chirrup.web.cards import card_of, footer_of
 from chirrup.web.routing import page
 from chirrup.web.templating import Entity, entity, macro
-from chirrup.web.visit import Visit, local_address
+from chirrup.web.visit import Visit
 
 
 class Deletion(Params, frozen=True):
@@ -33,15 +31,7 @@ async def menu(visit: Visit, id: int) -> None:
     if visit.wants_fragment:
         return visit.send(items)
     card = card_of(visit.scene(), status, None)
-    return visit.render("post_options.html", card=card, items=items, back=_came_from(visit))
-
-
-def _came_from(visit: Visit) -> str:
-    try:
-        referrer = urlsplit(visit.request.referer or "")._replace(scheme="", netloc="")
-    except ValueError:
-        return "/"
-    return local_address(referrer.geturl()) or "/"
+    return visit.render("post_options.html", card=card, items=items, back=visit.came_from)
 
 
 def _serve(verb: str, mark: Mark, done: str | None = None, undone: str | None = None) -> None:

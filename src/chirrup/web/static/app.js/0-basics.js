@@ -3,6 +3,7 @@ const $ = (selector, root = document) => root.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 const FRAGMENT = { "x-chirrup-fragment": "1" };
 const OFFLINE = "The server cannot be reached. Try again.";
+const LOGGED_OUT = "You have been logged out. Reload the page to log in.";
 const act = $("#act"); // only a logged-in page has it
 
 function element(tag, properties = {}, ...children) {
@@ -36,6 +37,8 @@ async function request(address, options) {
   const response = await fetch(address, { headers: FRAGMENT, ...options }).catch(() => {
     throw new Error(OFFLINE);
   });
+  const isLoggedOut = response.status === 401 || new URL(response.url).pathname === "/login";
+  if (isLoggedOut) throw new Error(LOGGED_OUT);
   if (response.ok) return response;
   const isOurs = response.headers.get("content-type")?.startsWith("text/plain");
   throw new Error(isOurs ? await response.text() : OFFLINE);
@@ -81,3 +84,13 @@ function localize(root) {
 localize(document);
 on("mouseover", "time:not([data-local])", (time) => (time.title = localTime(time)));
 on("click", "[data-confirm]", (asker, event) => confirm(asker.dataset.confirm) || event.preventDefault());
+
+// A second press of one button, while the first is on its way, sends nothing.
+on("submit", "form[method=post]", (form, event) => {
+  const pressed = event.submitter ?? form;
+  if (pressed.ariaBusy) return event.preventDefault();
+  pressed.ariaBusy = "true";
+  const release = () => (pressed.ariaBusy = null);
+  addEventListener("pagehide", release, { once: true });
+  setTimeout(release, 5000); // the reader may have stopped it
+});

@@ -27,7 +27,7 @@ watchEnd();
 // New posts wait behind a button, so that nothing moves under the reader.
 const live = act && $("[data-live]")?.dataset.live;
 const waiting = new Set();
-const notice = element("button", { className: "fresh small", onclick: showNewPosts });
+const notice = element("button", { className: "new-posts small", onclick: showNewPosts });
 let stream;
 
 function announce() {
@@ -65,9 +65,11 @@ async function showUnread() {
 }
 
 // A hidden tab lets go of its stream: a browser opens only six connections to a server.
-function listen(mayHaveMissed) {
+async function listen(mayHaveMissed) {
   stream?.close();
   if (document.hidden || !act) return;
+  const seen = $("[data-once-seen]");
+  if (seen) await request(seen.formAction, posting()).then(() => seen.remove(), () => {});
   showUnread();
   if (!live) return;
   stream = new EventSource(`/live?${live}`);

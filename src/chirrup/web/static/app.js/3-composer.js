@@ -97,8 +97,8 @@ async function publish(event) {
     if (body.get("when")) body.set("utc_offset", -new Date(body.get("when")).getTimezoneOffset());
     const response = await request(composer.action, { method: "POST", body });
     localStorage.removeItem(draftName);
-    location.assign(response.headers.get("location"));
-  }).catch((error) => complain(error.message));
+    location.replace(response.headers.get("location")); // Back does not offer it again
+  }).catch((error) => complain(error.message === LOGGED_OUT ? `${LOGGED_OUT} Your draft is kept.` : error.message));
 }
 
 // Completing @names, #tags and :emoji:.
