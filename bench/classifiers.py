@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.network import data_rows
-from bench.report import print_row
+from bench.report import print_heading, print_row
 from chirrup.model.moderation.classifiers import USUAL_THRESHOLDS
 from chirrup.moderation.classifiers.cascade import Cascade
 from chirrup.moderation.classifiers.networks import TextNetwork
@@ -84,12 +84,6 @@ def margin(flagged, truths):
     return 1.96 * np.std([Quality.of(flagged[draw], truths[draw]).macro_f1 for draw in draws])
 
 
-def heading(title, *columns):
-    print(f"\n### {title}\n")
-    print_row(columns)
-    print_row(["---", *["--:"] * (len(columns) - 1)])
-
-
 def contestants(task, network):
     known, held = tweets(task, "train"), tweets(task, "val")
     return {
@@ -101,7 +95,7 @@ def contestants(task, network):
 
 def report_task(title, examples, cascades, network):
     texts, truths = unzipped(examples)
-    heading(title, "", *_FIGURES, "± 95%", "% to the network", "CPU ms")
+    print_heading(title, "", *_FIGURES, "± 95%", "% to the network", "CPU ms")
     for name, cascade in cascades.items():
         network.reads = 0
         flagged = scores(cascade, texts) >= TOXIC
@@ -114,14 +108,14 @@ def report_thresholds(network):
     cascade = Cascade(None, network)
     labelled, ordinary = scores(cascade, texts), scores(cascade, ordinary_tweets())
     title = "After setup, on offensive's validation split"
-    heading(title, "Threshold", *_FIGURES, "% of ordinary tweets flagged")
+    print_heading(title, "Threshold", *_FIGURES, "% of ordinary tweets flagged")
     for cut in 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 0.98:
         quality = Quality.of(labelled >= cut, truths)
         print_row([str(cut), *percents(*quality, np.mean(ordinary >= cut))])
 
 
 def report_ordinary(cascades):
-    heading("Ordinary tweets", "", "% flagged", "CPU ms")
+    print_heading("Ordinary tweets", "", "% flagged", "CPU ms")
     texts = ordinary_tweets()
     for name, cascade in cascades.items():
         flagged = np.mean(scores(cascade, texts) >= TOXIC)
@@ -137,7 +131,7 @@ def report_hatecheck(cascades):
             groups["all harmless mentions of identity"].append(text)
             by_target[target].append(text)
     for title, table in ("HateCheck", groups), ("Harmless mentions of identity", by_target):
-        heading(f"{title}: % flagged", "", "Cases", *cascades)
+        print_heading(f"{title}: % flagged", "", "Cases", *cascades)
         for name, texts in sorted(table.items(), key=lambda row: (row[0][-3:] == "_nh", row[0])):
             shares = [np.mean(scores(each, texts) >= TOXIC) for each in cascades.values()]
             print_row([name, str(len(texts)), *(f"{share * 100:.0f}" for share in shares)])
@@ -147,7 +141,7 @@ def report_spam(title, own_posts):
     videos = defaultdict(list)
     for video, _, _, label, text in data_rows("spam_youtube/all.tsv.gz"):
         videos[video].append((text, label == "1"))
-    heading(title, "Video", *_FIGURES, "% of ordinary tweets flagged", "CPU ms")
+    print_heading(title, "Video", *_FIGURES, "% of ordinary tweets flagged", "CPU ms")
     every_flag, every_truth, ordinary = [], [], ordinary_tweets()
     for video, examples in videos.items():
         others = [each for other in videos if other != video for each in videos[other]]

@@ -19,7 +19,7 @@ import pyvips
 
 from bench.load import drive
 from bench.processes import ROOT, Target, environment
-from bench.report import print_row
+from bench.report import print_heading, print_row
 from bench.session import HOME
 from chirrup.backends.children import MALLOC_SETTINGS, MEMORY_BYTES
 
@@ -107,12 +107,6 @@ def _clip(folder, format, video, audio, size, settings, seconds=_CLIP_SECONDS):
     return path
 
 
-def _table(title, *columns):
-    print(f"\n### {title}\n")
-    print_row(columns)
-    print_row(["---", *["--:"] * (len(columns) - 1)])
-
-
 def photos(folder):
     level = _scenery(4032, 3024)
     upright = level.icc_transform("p3", input_profile="srgb").copy()
@@ -128,14 +122,14 @@ def photos(folder):
         seconds = [median(each) for each in zip(*rounds[1:], strict=True)]  # without start-up
         peaks = [program.finish() for program in programs.values()]
         heading = f"A 12-megapixel JPEG of {source.stat().st_size / 1e6:.1f} MB, {title}"
-        _table(heading, "Program", "CPU ms", "Peak MB", "Chirrup's CPU", "Chirrup's memory")
+        print_heading(heading, "Program", "CPU ms", "Peak MB", "Chirrup's CPU", "Chirrup's memory")
         for name, cpu, peak in zip(programs, seconds, peaks, strict=True):
             shares = f"{seconds[0] / cpu:.0%}", f"{peaks[0] / peak:.0%}"
             print_row([name, f"{1000 * cpu:.0f}", f"{peak:.0f}", *shares])
 
 
 def videos(folder):
-    _table("Video, per second of input", "Input", "CPU s", "Clock s", "Peak MB")
+    print_heading("Video, per second of input", "Input", "CPU s", "Clock s", "Peak MB")
     for name, kinds in _CLIPS.items():
         source, program = _clip(folder, *kinds), _Program(*_CHIRRUP)
         program.run("take", source)
@@ -146,7 +140,7 @@ def videos(folder):
 def home_beside_a_video(session, folder):
     clip = _clip(folder, *_CLIPS["1080p HEVC"], seconds=3 * session.seconds + 3)
     token, homes = session.tokens[0], session.reads(HOME)
-    _table("Home while a video is converted", "Server", "Per second", "p50 ms", "p99 ms")
+    print_heading("Home while a video is converted", "Server", "Per second", "p50 ms", "p99 ms")
 
     def row(name, result):
         print_row(

@@ -45,5 +45,11 @@ class Report:
             units.append(drive(server, [Request("/")], seconds=1).cpu_us)
 
 
+def print_heading(title, *columns):
+    print(f"\n### {title}\n")
+    print_row(columns)
+    print_row(["---", *["--:"] * (len(columns) - 1)])
+
+
 def print_row(cells):
     print("| " + " | ".join(cells) + " |", flush=True)

@@ -2,11 +2,7 @@ from playwright.sync_api import expect
 
 from tests.support.login import PASSWORD
 from tests.support.mail import totp
-from tests.support.site import PHONE, accessibility_faults
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+from tests.support.site import PHONE, accessibility_faults, press
 
 
 def test_a_newcomer_joins_adds_a_second_factor_and_logs_in_elsewhere(site):

@@ -4,17 +4,13 @@ from datetime import UTC, datetime, timedelta
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.site import PHONE, accessibility_faults
+from tests.support.site import PHONE, accessibility_faults, press
 
 
 def picture():
     file = io.BytesIO()
     Image.new("RGB", (600, 400), "teal").save(file, "PNG")
     return {"name": "teal.png", "mimeType": "image/png", "buffer": file.getvalue()}
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_post_is_written_survives_a_reload_and_appears_live_for_a_follower(site):

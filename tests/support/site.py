@@ -77,6 +77,10 @@ class _Waited(Person):
             setattr(self, name, lambda *a, _method=method, **k: site.run(_method(*a, **k)))
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def accessibility_faults(page, only=None):
     """What axe-core finds against WCAG 2.2 AA, or against the rules named."""
     assert _AXE.exists(), "axe-core is missing: `make test-browser` installs it."
