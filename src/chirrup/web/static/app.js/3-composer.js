@@ -48,7 +48,8 @@ async function restoreDraft() {
     if (!values.length || field.name.startsWith("attached")) continue;
     if (field.type === "checkbox") field.checked = values.includes("1");
     else if (field.name === "poll[options][]") field.value = options.shift();
-    else if (field.type !== "hidden") field.value = values[0];
+    // With its key, a draft whose answer was lost is not posted twice.
+    else if (field.type !== "hidden" || field.name === "key") field.value = values[0];
     if (field.matches(".drawer input:not([type]), [name=spoiler_text], [name=when]") && field.value) {
       field.closest("details").open = true;
     }
