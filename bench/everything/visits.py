@@ -26,6 +26,14 @@ from tests.support.web import session_of
 FOLLOWS = 500  # the 20 most followed, and others of the 2,000 most followed
 # They visit every account, with pauses between batches that cost no CPU.
 _WALKS = ("take_census", "drop_old_notifications")
+_LEFT_BY_A_TOUR = (
+    "announcements",
+    "content_rules",
+    "emoji",
+    "hidden_trends",
+    "rules",
+    "trend_pieces",
+)
 _CELEBRITY, _AS_CELEBRITY = " [of a celebrity or a popular tag]", " [by a celebrity]"
 _MORE_READS = (
     "/api/v1/accounts/{star.id}/statuses?only_media=true",
@@ -161,7 +169,7 @@ class Visits:
 
         async def tidy(tx):
             await tx.execute("UPDATE accounts SET role = 0 WHERE role > 0")  # the last admin may go
-            for table in ("announcements", "content_rules", "emoji", "hidden_trends", "rules"):
+            for table in _LEFT_BY_A_TOUR:
                 await tx.execute(f"DELETE FROM {table}")
             return await tx.fetch(
                 """UPDATE accounts SET username = 'gone' || id
