@@ -105,3 +105,19 @@ async def test_the_count_is_the_servers(ada):
     text = "👩‍👩‍👧 https://example.com/a/very/long/path/indeed @bo@chirrup.test"
     page = await ada.browser.post("/compose/count", {"status": text}, spoiler_text="ab")
     assert page.text == str(1 + 1 + 23 + 1 + 3 + 2)
+
+
+async def test_the_composer_shares_the_apis_limits_and_keeps_a_throttled_draft(start_server):
+    server = await start_server(rate_limit_scale=0.05)  # 15 posts and 3 uploads
+    ada = await server.person("ada")
+    browser = await browser_of(ada)
+    await browser.open("/compose")
+    await ada.request("POST", "media", files=PICTURE)
+    await browser.press("Attach", files=PICTURE)
+    await browser.post("/compose/media", files=PICTURE)
+    assert "Too many uploads" in await browser.post("/compose", files=PICTURE, status=429)
+    for number in range(13):
+        await ada.post(f"Number {number}")
+    page = await browser.post("/compose", {"status": "One more"}, status=429)
+    assert "Too many posts" in page
+    assert page.value("unsent") == "One more"

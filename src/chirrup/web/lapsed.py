@@ -1,4 +1,4 @@
-"""Gives a writer their words back when their session ended while they wrote."""
+"""Gives a writer their words back when they are turned away: logged out, say, or throttled."""
 
 from contextlib import suppress
 
@@ -7,13 +7,16 @@ from falcon.asgi.multipart import BodyPart
 
 from chirrup.api.body import read_parameters
 from chirrup.api.files import Spool, file_fields
-from chirrup.model.errors import Refusal
+from chirrup.model.errors import Forbidden, Refusal, Unauthorized
+from chirrup.model.limits import Throttled
 from chirrup.web.routing import WebPage
 from chirrup.web.visit import Visit
 
+_MOST_WHEN_THROTTLED = 2**14  # bytes: a refusal must stay cheap
+
 
 class _Bin(Spool):
-    """No file is stored for someone who is not logged in."""
+    """No file is stored for someone who is turned away."""
 
     most_bytes = 0
 
@@ -21,11 +24,15 @@ class _Bin(Spool):
         return None
 
 
-async def unsent_words(visit: Visit, page: WebPage) -> str:
+async def unsent_words(visit: Visit, page: WebPage, error: Exception) -> str:
     if not (page.keeps and page.params) or visit.wants_fragment or visit.is_from_elsewhere:
         return ""
-    if visit.typed is None and visit.request.content_length:
-        spool = _Bin(visit.core.settings, file_fields(page.params))
-        with suppress(Refusal, falcon.HTTPError):
+    if not isinstance(error, Unauthorized | Forbidden | Throttled):
+        return ""
+    with suppress(Refusal, falcon.HTTPError):
+        length = visit.request.content_length or 0
+        is_too_dear = isinstance(error, Throttled) and length > _MOST_WHEN_THROTTLED
+        if visit.typed is None and length and not is_too_dear:
+            spool = _Bin(visit.core.settings, file_fields(page.params))
             visit.typed = await read_parameters(visit.request, spool)
     return visit.typed_text(page.keeps)

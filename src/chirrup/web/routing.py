@@ -65,7 +65,7 @@ def page(
     That is the GET page of the same path unless another is named. `limit` is a rate limit beside
     the usual ones. Without `reads_body`, the handler reads it, and the token is in the query.
     `spool` receives files that are not media. The field that it `keeps` is shown to someone
-    whose session has ended, so that they can copy it.
+    who is logged out or throttled, so that they can copy it.
     """
 
     def register(handler: H) -> H:

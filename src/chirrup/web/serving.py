@@ -18,7 +18,7 @@ from chirrup.api.limits import gate
 from chirrup.api.params import convert
 from chirrup.backends.disk import CannotWrite, disk_reason
 from chirrup.core import Core
-from chirrup.model.errors import Forbidden, Malformed, NotFound, Refusal, Unauthorized
+from chirrup.model.errors import Malformed, NotFound, Refusal, Unauthorized
 from chirrup.model.ids import parse_id
 from chirrup.model.media import Upload
 from chirrup.model.viewer import ANONYMOUS
@@ -131,7 +131,7 @@ async def _show_failure(visit: Visit, page: WebPage, error: Exception) -> None:
         # The route, not the path or the query, which can hold secrets.
         log.error("%s %s failed", request.method, request.uri_template, exc_info=error)
         error = _Failure("The server failed. The cause is in its log.")
-    if isinstance(error, Unauthorized | Forbidden) and (words := await unsent_words(visit, page)):
+    if words := await unsent_words(visit, page, error):
         visit.refuse(error)
         return visit.render("unsent.html", words=words, message=str(error))
     if isinstance(error, Unauthorized) and not visit.bearer and not visit.wants_fragment:

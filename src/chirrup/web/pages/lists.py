@@ -62,6 +62,7 @@ async def posts(visit: Visit, params: Older, id: int) -> None:
     view, scene = await _own(visit, id), visit.scene()
     timeline = await timelines.of_list(visit.core, visit.viewer, id)
     feed = await feed_of(scene, await read_feed(scene, *timeline, params.span()), "home")
+    visit.allow_going_back()
     visit.render("member/list_posts.html", list=view, feed=feed)
 
 

@@ -99,6 +99,7 @@ async def _show(visit: Visit, choice: Choice, params: Older) -> None:
         whole = await groups.begun_below(scene, choice, whole, params.span().below)
     is_whole = choice is not _MENTIONS and not params.max_id
     announcements = await announcements_for(visit.core, visit.viewer.id)
+    visit.allow_going_back()
     visit.render(
         "member/notifications.html",
         entries=await _entries(visit, scene, whole),

@@ -47,4 +47,5 @@ async def cancel(visit: Visit, id: int) -> None:
 async def _show_marked(visit: Visit, mark: Mark, params: Older) -> None:
     scene = visit.scene()
     feed = await feed_of(scene, await own_marked_posts(scene, mark, params.span()), None)
+    visit.allow_going_back()
     visit.render("member/saved.html", feed=feed, are_likes=mark is Mark.LIKE)

@@ -43,6 +43,7 @@ async def search(visit: Visit, params: Query) -> None:
         except Unavailable:
             trouble = "Posts cannot be searched right now. Try again shortly."
     is_full = _PAGE in (len(people), len(tags), len(posts))
+    visit.allow_going_back()
     visit.render(
         "discover/search.html",
         query=query,
