@@ -148,7 +148,7 @@ async def test_a_clock_set_back_locks_nobody_out(start_server, advance_clock):
     ada = await (await start_server(**TIGHT)).person("ada")
     await ada.get(ME)
     advance_clock(-clock.DAY)
-    assert int((await ada.call("GET", ME)).headers["retry-after"]) < 40
+    assert (await ada.call("GET", ME)).status_code == 200
 
 
 async def test_an_address_holds_only_so_many_streams(start_server, monkeypatch):

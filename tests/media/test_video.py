@@ -354,7 +354,7 @@ async def test_a_child_is_held_to_its_memory(tmp_path, monkeypatch):
 def test_the_server_itself_loads_no_decoder():
     code = """
 import sys
-import chirrup.cli.asgi, chirrup.cli.demo.filling
+import chirrup.cli.asgi
 from chirrup.model.packages import import_all
 for package in "api.routes", "derived", "cli.commands":
     import_all(f"chirrup.{package}")

@@ -15,7 +15,8 @@ from chirrup.model import clock
 from chirrup.model.limits import Limit, Throttled
 
 SLOTS = 2**17
-TABLE_BYTES = SLOTS * 16
+TABLE_BYTES = SLOTS * 16 + 8
+_LAST_USE = -1  # the cell after the slots
 _WAYS = 8  # the slots in which one bucket may stand
 
 
@@ -52,6 +53,9 @@ class Buckets(ABC):
         processes that take at the same moment may together take a few too many.
         """
         cells, now, fewest = self._cells, clock.now() + 0.0, 1e18
+        if now < cells[_LAST_USE] - 10_000.0:  # a clock set back would lock everyone out
+            cells.cast("B")[:] = bytes(TABLE_BYTES)
+        cells[_LAST_USE] = now
         for bucket in buckets:
             slot = bucket.slot
             if cells[slot] != bucket.mark:
@@ -60,7 +64,7 @@ class Buckets(ABC):
             full_at = (full_at if full_at > now else now) + bucket.cost
             left = (bucket.period + now - full_at) / bucket.cost
             if left < 0.0:
-                raise self._refusal(bucket, now)
+                raise bucket.refusal(full_at - now)
             cells[slot + 1] = full_at
             if left < fewest:
                 emptiest, fewest, its_time = bucket, left, full_at
@@ -78,12 +82,6 @@ class Buckets(ABC):
 
     def _set_debt(self, bucket: Bucket, debt: float) -> None:
         self._cells[self._place(bucket) + 1] = clock.now() + debt
-
-    def _refusal(self, bucket: Bucket, now: float) -> Throttled:
-        debt = self._cells[bucket.slot + 1] - now
-        if debt > 2 * bucket.period:  # the clock was set back
-            self._set_debt(bucket, debt := bucket.period)
-        return bucket.refusal(debt + bucket.cost)
 
     def _place(self, bucket: Bucket) -> int:
         """A newcomer replaces the bucket that will be full soonest, which forgives the least."""
