@@ -52,9 +52,9 @@ class Bench:
         return {"data": copy}
 
     @contextlib.contextmanager
-    def session(self, settings):
+    def session(self, settings, workers=1):
         options = self.options
-        with chirrup_server(settings) as target:
+        with chirrup_server(settings, workers) as target:
             target.settled_cpu_seconds()
             yield Session(target, self.tokens, options.seconds, options.seed)
 
@@ -116,6 +116,13 @@ def extremes(bench):
             report.row("Home page of one of them", session.warm(session.reads(HOME)), 4)
 
 
+def two_workers(bench):
+    with bench.session(bench.fresh_copy(), workers=2) as session:
+        bench.report.heading("Two workers")
+        scenarios = (core_requests.home, core_requests.like, core_requests.post)
+        run_scenarios(bench.report, session, scenarios, bench.options.only)
+
+
 def media(bench):
     from bench import media  # loads libvips and FFmpeg
 
@@ -126,5 +133,8 @@ def media(bench):
             media.home_beside_a_video(session, Path(scratch))
 
 
-_ALL = (core, social, ranking, streams, fan_out, extremes, media, search, indexing, slice_sizes)
-SUITES = {suite.__name__: suite for suite in (*_ALL, web, rules, limits)}
+_ALL = (
+    *(core, two_workers, web, social, ranking, streams, fan_out, extremes),
+    *(media, search, indexing, slice_sizes, rules, limits),
+)
+SUITES = {suite.__name__: suite for suite in _ALL}
