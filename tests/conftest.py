@@ -31,15 +31,17 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(config, items):
-    """Tests that start PostgreSQL or Valkey belong to the cluster's run, and to no other."""
-    is_cluster = config.getoption("--cluster")
-    other = "embedded" if is_cluster else "cluster"
-    left_out = {
-        item
-        for item in items
-        if item.get_closest_marker(other)
-        or (not is_cluster and {"postgres", "valkey"} & set(item.fixturenames))
-    }
+    """A cluster's run has the tests that start its servers, and none that use no store."""
+
+    def belongs(item):
+        fixtures = set(item.fixturenames)
+        needs_cluster = item.get_closest_marker("cluster") or fixtures & {"postgres", "valkey"}
+        if not config.getoption("--cluster"):
+            return not needs_cluster
+        can_tell = fixtures & {"request", "pytestconfig"}  # which deployment is under test
+        return (needs_cluster or can_tell) and not item.get_closest_marker("embedded")
+
+    left_out = {item for item in items if not belongs(item)}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
 
