@@ -57,3 +57,11 @@ async def test_deleting_a_post_deletes_its_history(server):
 
     assert (await ada.delete(status))["text"] == "oops"
     assert await server.core.db.fetch("SELECT text FROM revisions") == []
+
+
+async def test_an_edit_is_dated_after_its_post(server, advance_clock):
+    ada = await server.person("ada")
+    post = await ada.post("tpyo")
+    advance_clock(-1000)
+    edited = await ada.ok("PUT", f"statuses/{post['id']}", status="typo")
+    assert edited["edited_at"] > edited["created_at"]

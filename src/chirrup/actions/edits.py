@@ -17,6 +17,7 @@ from chirrup.model.counters import Counter
 from chirrup.model.drafts import Draft
 from chirrup.model.errors import Forbidden, Invalid, NotFound
 from chirrup.model.events.posts import Edited, QuoteRevoked
+from chirrup.model.ids import time_of
 from chirrup.model.posts import MAX_EDITS, Audience, Post, PostView, Revision, Visibility
 from chirrup.model.text import find_entities, tags_in
 from chirrup.model.viewer import Viewer
@@ -60,7 +61,7 @@ async def edit_post(core: Core, viewer: Viewer, post: PostView, draft: Draft) ->
         if number >= MAX_EDITS:
             raise Invalid(f"A post can be edited at most {MAX_EDITS} times")
         await revisions.REVISIONS.insert(tx, Revision.of(before, number))
-        edited.edited_at = max(clock.now(), (before.edited_at or 0) + 1)
+        edited.edited_at = max(clock.now(), (before.edited_at or time_of(before.id)) + 1)
         edited.card = before.card
         if previewed_link(core.settings, edited) != previewed_link(core.settings, before):
             edited.card = None
