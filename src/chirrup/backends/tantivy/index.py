@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
 import shutil
+import sys
 import time
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,6 +31,12 @@ _CANNOT_WRITE = "The search index cannot be written"
 log = logging.getLogger(__name__)
 
 
+def _yield_to_requests() -> None:
+    """A writer's threads inherit this, and its merges would otherwise take a core from requests."""
+    if sys.platform == "linux":  # where each thread has a priority of its own
+        os.nice(10)
+
+
 class TantivyIndex:
     # See docs/search.md for the measurements.
     small_slice = 25_000
@@ -38,6 +47,7 @@ class TantivyIndex:
         self._folder = folder
         self._readers: dict[str, SliceReader] = {}
         self._opening = asyncio.Lock()
+        self._opener = ThreadPoolExecutor(2, "chirrup-search", _yield_to_requests)
         self._checked: set[str] = set()
         self._damaged: set[str] = set()
 
@@ -62,7 +72,8 @@ class TantivyIndex:
     async def writing(self, name: str) -> AsyncIterator[Writer]:
         try:
             with failing_as(Unavailable, _CANNOT_WRITE):
-                writer = await asyncio.to_thread(SliceWriter, self._folder / name)
+                loop = asyncio.get_running_loop()
+                writer = await loop.run_in_executor(self._opener, SliceWriter, self._folder / name)
                 with closing(writer):
                     yield writer
                     await asyncio.to_thread(writer.commit)
@@ -129,6 +140,7 @@ class TantivyIndex:
 
     async def close(self) -> None:
         self._readers.clear()
+        self._opener.shutdown(wait=False)
 
     async def _size(self, name: str) -> int | None:
         """It is asked every few seconds, and touches no mapped file, so those need no look."""
