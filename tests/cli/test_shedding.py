@@ -1,10 +1,12 @@
 """The server's own HTTP connection on loopback, before an app whose work moves a false clock."""
 
 import asyncio
+import sys
 import time
 from collections import Counter
 from contextlib import asynccontextmanager
 
+import pytest
 import uvicorn
 from uvicorn.server import ServerState
 
@@ -22,9 +24,10 @@ async def crowd(monkeypatch, size, seconds_each):
         await send({"type": "http.response.start", "status": 204})
         await send({"type": "http.response.body"})
 
-    async def ask(connections, path):
+    async def ask(connections, path, unread_seconds):
         for _, writer in connections:
             writer.write(b"GET %b HTTP/1.1\r\nHost: x\r\nAccept: text/html\r\n\r\n" % path)
+        time.sleep(unread_seconds)  # noqa: ASYNC251
         heads = [await reader.readuntil(b"\r\n\r\n") for reader, _ in connections]
         for head, (reader, _) in zip(heads, connections, strict=True):
             if b" 503 " in head:
@@ -45,8 +48,8 @@ async def crowd(monkeypatch, size, seconds_each):
     async with listening:
         address = listening.sockets[0].getsockname()
         connections = [await asyncio.open_connection(*address) for _ in range(size)]
-        await ask(connections[-1:], b"/")  # all are accepted by now
-        yield lambda count, path=b"/": ask(connections[:count], path)
+        await ask(connections[-1:], b"/", 0)  # all are accepted by now
+        yield lambda count, path=b"/", unread=0: ask(connections[:count], path, unread)
         for _, writer in connections:
             writer.close()
 
@@ -64,3 +67,10 @@ async def test_the_late_end_of_a_crowd_is_refused_and_the_next_few_are_served(mo
 async def test_a_crowd_that_is_served_in_time_is_not_refused(monkeypatch):
     async with crowd(monkeypatch, 100, seconds_each=0.001) as ask:
         assert await ask(100) == {204: 100}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how long data has waited")
+async def test_a_crowd_that_waited_in_the_kernel_is_late_too(monkeypatch):
+    monkeypatch.setattr(shedding, "_PATIENCE", 0.1)
+    async with crowd(monkeypatch, 100, seconds_each=0) as ask:
+        assert (await ask(100, unread=0.2))[503] >= 60

@@ -17,7 +17,7 @@ from chirrup.api.busy import busy_answer
 
 SHORT_QUEUE = 128
 _TICK_SECONDS = 0.05
-_PATIENCE = 1.0  # seconds of delay that a passing burst may cause
+_PATIENCE = 0.5  # seconds of delay that a passing burst may cause
 _PATIENCE_UNDER_LOAD = 0.1
 _UNDER_LOAD_SECONDS = 2  # after a refusal
 _NEVER_SHED = ("/health", "/metrics")
@@ -30,26 +30,29 @@ class Shedder:
         self._due = monotonic()
         self._refused_at = -float(_UNDER_LOAD_SECONDS)
         self._arrivals = 0  # since the last tick
+        self._unread_seconds = 0.0
         self._is_sample_due = False
         self._late_connections = 0  # in a row
         self._count_refusal = metrics.REFUSALS.labels(503).inc
         self._tick()
 
-    def guarded(self, app: Any) -> Any:
+    def guarded(self, app: Any, transport: asyncio.Transport) -> Any:
         """For a request that arrives while many are open."""
         self._arrivals += 1
-        return app if self._arrivals <= SHORT_QUEUE else partial(self._run_if_in_time, app)
+        if self._arrivals <= SHORT_QUEUE:
+            return app
+        if self._arrivals == SHORT_QUEUE + 1:  # a turn reads only so many, and the rest wait unseen
+            self._unread_seconds = _seconds_in_kernel(transport)
+        return partial(self._run_if_in_time, app, self._unread_seconds)
 
     def refusing(self, app: Any) -> Any:
         return partial(self._refuse, app)
 
     def came_too_late(self, transport: asyncio.Transport) -> bool:
         """The loop accepts one connection a turn, so these queue in the kernel, with no lag."""
-        accepted = transport.get_extra_info("socket") if self._is_sample_due else None
-        if sys.platform == "linux" and accepted:
+        if self._is_sample_due:
             self._is_sample_due = False
-            info = accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SILENCE.size)
-            is_late = _SILENCE.unpack(info)[0] / 1000 > self._patience
+            is_late = _seconds_in_kernel(transport) > self._patience
             self._late_connections = self._late_connections + 1 if is_late else 0
         elif self._late_connections:
             self._late_connections += 1
@@ -64,8 +67,10 @@ class Shedder:
         self._due, self._arrivals, self._is_sample_due = now + _TICK_SECONDS, 0, True
         self._loop.call_later(_TICK_SECONDS, self._tick)
 
-    async def _run_if_in_time(self, app: Any, scope: Any, receive: Any, send: Any) -> None:
-        if self._is_far_behind or monotonic() - self._due > self._patience:
+    async def _run_if_in_time(
+        self, app: Any, unread_seconds: float, scope: Any, receive: Any, send: Any
+    ) -> None:
+        if self._is_far_behind or max(monotonic() - self._due, unread_seconds) > self._patience:
             await self._refuse(app, scope, receive, send)
         else:
             await app(scope, receive, send)
@@ -79,6 +84,15 @@ class Shedder:
         busy = busy_answer(scope)
         await send({"type": "http.response.start", "status": 503, "headers": busy.raw_headers})
         await send({"type": "http.response.body", "body": busy.body})
+
+
+def _seconds_in_kernel(transport: asyncio.Transport) -> float:
+    """How long ago the connection's last data came. Only Linux tells."""
+    connection = transport.get_extra_info("socket")
+    if sys.platform != "linux" or connection is None or transport.is_closing():
+        return 0.0
+    info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SILENCE.size)
+    return float(_SILENCE.unpack(info)[0] / 1000)
 
 
 shedder_of = cache(Shedder)

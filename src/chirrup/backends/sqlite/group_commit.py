@@ -20,7 +20,8 @@ from chirrup.model.ids import Snowflakes
 
 BUSY_TIMEOUT_MS = 10_000
 _LOCK_PATIENCE_SECONDS = 60  # outlasts a large import by another process
-_LARGEST_GROUP = 128  # reads wait while a group runs
+# Reads wait while a group runs. But with smaller ones, a crowd of reads starves the writes.
+_LARGEST_GROUP = 1024
 _DISK_TROUBLE = (apsw.FullError, apsw.ReadOnlyError, apsw.IOError, OSError)
 
 log = logging.getLogger(__name__)
