@@ -15,12 +15,14 @@ from chirrup.cli.connection import LimitedConnection
 
 
 @asynccontextmanager
-async def crowd(monkeypatch, size, seconds_each):
+async def crowd(monkeypatch, size, seconds_each, database=None):
     spent = 0.0
 
     async def app(scope, receive, send):
         nonlocal spent
         spent += seconds_each
+        if scope["path"] == "/slow":
+            await database.wait()
         await send({"type": "http.response.start", "status": 204})
         await send({"type": "http.response.body"})
 
@@ -49,7 +51,9 @@ async def crowd(monkeypatch, size, seconds_each):
         address = listening.sockets[0].getsockname()
         connections = [await asyncio.open_connection(*address) for _ in range(size)]
         await ask(connections[-1:], b"/", 0)  # all are accepted by now
-        yield lambda count, path=b"/", unread=0: ask(connections[:count], path, unread)
+        yield lambda count, path=b"/", unread=0, first=0: ask(
+            connections[first : first + count], path, unread
+        )
         for _, writer in connections:
             writer.close()
 
@@ -74,3 +78,17 @@ async def test_a_crowd_that_waited_in_the_kernel_is_late_too(monkeypatch):
     monkeypatch.setattr(shedding, "_PATIENCE", 0.1)
     async with crowd(monkeypatch, 100, seconds_each=0) as ask:
         assert (await ask(100, unread=0.2))[503] >= 60
+
+
+async def test_nobody_joins_a_long_queue_for_the_database(monkeypatch):
+    monkeypatch.setattr(shedding, "_PATIENCE", 0.05)
+    monkeypatch.setattr(shedding, "_seconds_in_kernel", lambda transport: 0)
+    database = asyncio.Event()
+    async with crowd(monkeypatch, 60, seconds_each=0.002, database=database) as ask:
+        waiting = asyncio.create_task(ask(50, b"/slow"))
+        async with asyncio.timeout(10):
+            while await ask(1, first=50) != {503: 1}:  # noqa: ASYNC110
+                await asyncio.sleep(0.001)
+        database.set()
+        assert (await waiting)[204] > 20
+        assert await ask(10) == {204: 10}

@@ -31,7 +31,7 @@ class LimitedConnection(HttpToolsProtocol):
         if self._is_late:
             self._is_late, app = False, shedder_of(self.loop).refusing(app)
         elif len(self.tasks) > SHORT_QUEUE:
-            app = shedder_of(self.loop).guarded(app, self.transport)
+            app = shedder_of(self.loop).guarded(app, cycle, self.transport)
         HttpToolsProtocol._start_asgi_task(self, cycle, app)
 
     def data_received(self, data: bytes) -> None:

@@ -31,13 +31,17 @@ class Shedder:
         self._refused_at = -float(_UNDER_LOAD_SECONDS)
         self._arrivals = 0  # since the last tick
         self._unread_seconds = 0.0
+        self._unanswered: list[tuple[float, Any]] = []
         self._is_sample_due = False
         self._late_connections = 0  # in a row
         self._count_refusal = metrics.REFUSALS.labels(503).inc
         self._tick()
 
-    def guarded(self, app: Any, transport: asyncio.Transport) -> Any:
-        """For a request that arrives while many are open."""
+    def guarded(self, app: Any, cycle: Any, transport: asyncio.Transport) -> Any:
+        """For a request that arrives while many are open. `cycle` is uvicorn's record of it."""
+        if self._is_backed_up:
+            return self.refusing(app)
+        self._unanswered.append((monotonic(), cycle))
         self._arrivals += 1
         if self._arrivals <= SHORT_QUEUE:
             return app
@@ -64,8 +68,18 @@ class Shedder:
         self._patience = _PATIENCE_UNDER_LOAD if is_under_load else _PATIENCE
         # Requests that wait for another server do most of their work in later turns.
         self._is_far_behind = now - self._due > 3 * self._patience
+        self._is_backed_up = self._count_overdue(now) > SHORT_QUEUE
         self._due, self._arrivals, self._is_sample_due = now + _TICK_SECONDS, 0, True
         self._loop.call_later(_TICK_SECONDS, self._tick)
+
+    def _count_overdue(self, now: float) -> int:
+        """Requests that queue for a database cause no lag. An upload's time is its sender's."""
+        self._unanswered = [
+            (since, cycle)
+            for since, cycle in self._unanswered
+            if not (cycle.response_started or cycle.disconnected or cycle.more_body)
+        ]
+        return sum(now - since > self._patience for since, _ in self._unanswered)
 
     async def _run_if_in_time(
         self, app: Any, unread_seconds: float, scope: Any, receive: Any, send: Any
