@@ -4,10 +4,11 @@ import asyncio
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
+from typing import Any
 from urllib.parse import urlsplit
 
 from chirrup.model.errors import Unavailable
-from chirrup.model.mail import parse_relay
+from chirrup.model.mail import Relay, parse_relay
 from chirrup.model.settings import Settings
 
 LONGEST_SECONDS = 45
@@ -15,6 +16,17 @@ LONGEST_SECONDS = 45
 
 class Undeliverable(Unavailable):
     """The mail server will never take it."""
+
+
+def connection_options(relay: Relay) -> dict[str, Any]:
+    return {
+        "hostname": relay.host,
+        "port": relay.port,
+        "username": relay.username,
+        "password": relay.password,
+        "use_tls": relay.uses_tls,
+        "start_tls": relay.starts_tls,
+    }
 
 
 async def send_mail(settings: Settings, recipient: str, subject: str, text: str) -> None:
@@ -37,12 +49,7 @@ async def send_mail(settings: Settings, recipient: str, subject: str, text: str)
                 message,
                 sender=sender,
                 recipients=[recipient],
-                hostname=relay.host,
-                port=relay.port,
-                username=relay.username,
-                password=relay.password,
-                use_tls=relay.uses_tls,
-                start_tls=relay.starts_tls,
+                **connection_options(relay),
                 local_hostname=sender.rpartition("@")[2],
             )
     except aiosmtplib.SMTPRecipientsRefused as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 import aiosmtplib
 
 from chirrup.backends.files import files_of
+from chirrup.backends.smtp import connection_options
 from chirrup.cli.database import is_cluster
 from chirrup.cli.doctor.findings import Finding, ok, problem, size, warning
 from chirrup.cli.media import media_advice
@@ -104,15 +105,7 @@ async def check_mail(settings: Settings) -> AsyncIterator[Finding]:
     relay = parse_relay(settings.smtp_url)
     remedy = "Correct CHIRRUP_SMTP_URL. Then try: chirrup mail test ADDRESS"
     try:
-        async with aiosmtplib.SMTP(
-            hostname=relay.host,
-            port=relay.port,
-            username=relay.username,
-            password=relay.password,
-            use_tls=relay.uses_tls,
-            start_tls=relay.starts_tls,
-            timeout=_MAIL_SECONDS,
-        ) as session:
+        async with aiosmtplib.SMTP(**connection_options(relay), timeout=_MAIL_SECONDS) as session:
             await session.noop()
     except aiosmtplib.SMTPResponseException as error:
         # Not its words, which can quote the login.
