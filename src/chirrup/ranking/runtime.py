@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from chirrup.backends.inference import open_session
 from chirrup.model.errors import Invalid
 from chirrup.model.extras import require_extra
 from chirrup.ranking.features import FEATURES
@@ -61,12 +62,8 @@ def as_model(nodes: Sequence[Any], constants: dict[str, Any]) -> bytes:
 
 
 def load(model: bytes) -> Predictor:
-    runtime = library("onnxruntime")
-    options = runtime.SessionOptions()
-    # Waking another thread takes longer than the whole network.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4  # errors are raised, and logged by whoever catches them
-    session = runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    library("onnxruntime")
+    session = open_session(model)
     if session.get_modelmeta().custom_metadata_map != _SIGNATURE:
         raise Unusable("The model was trained on other features. Run: chirrup model train")
 

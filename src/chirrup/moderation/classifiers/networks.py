@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from chirrup.backends.inference import open_session
 from chirrup.model.errors import Invalid
 from chirrup.model.extras import require_extra
 from chirrup.moderation.classifiers.ngrams import Floats
@@ -35,15 +36,8 @@ def require_packages() -> None:
 class _Network:
     def __init__(self, folder: Path) -> None:
         require_packages()
-        import onnxruntime as runtime
-
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4  # errors are raised
         self._recipe = msgspec.json.decode((folder / RECIPE).read_bytes(), type=Recipe)
-        self._session = runtime.InferenceSession(
-            folder / MODEL, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(folder / MODEL)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._outputs = [name for name in ("logits", "features") if name in outputs]
