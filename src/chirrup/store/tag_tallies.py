@@ -75,6 +75,8 @@ async def of(db: Reader, tags: Sequence[str]) -> dict[str, Tally]:
 
 async def begin(tx: Transaction, tags: Sequence[str]) -> None:
     """Before they are counted, so that a change meanwhile has a tally to cut back."""
+    # A change that found none to cut back must commit before the count, or it would be missed.
+    await tx.lock_tables("tag_tallies")
     await tx.execute_many(
         f"""INSERT INTO tag_tallies (tag, through, days) VALUES ($1, $2, {_UNFINISHED})
         ON CONFLICT (tag) DO UPDATE SET through = excluded.through, days = excluded.days""",
@@ -105,6 +107,5 @@ async def delete_used_by(tx: Transaction, account_id: int) -> None:
     await tx.execute(sql, account_id)
 
 
-async def delete_ending_before(tx: Transaction, id: int) -> None:
-    """And those left unfinished."""
-    await tx.execute("DELETE FROM tag_tallies WHERE through < $1 OR through = $2", id, MAX_ID)
+async def keep_only(tx: Transaction, tags: Sequence[str]) -> None:
+    await tx.execute("DELETE FROM tag_tallies WHERE NOT tag = ANY($1)", tags)
