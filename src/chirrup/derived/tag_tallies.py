@@ -22,8 +22,8 @@ _SETTLED = clock.MINUTE  # no post with an older id is yet to be committed
 
 @job(every_seconds=1800)
 async def tally_tags(core: Core) -> None:
-    db, last = core.db, ""
-    tallied: list[str] = []
+    db, last, began = core.db, "", _settled_id()
+    tallied: list[str] = []  # which may have been cut back since
     while tags := await store.tags_after(db, last, _TAGS_AT_ONCE, history_floor(), _VERY_BUSY):
         await give_way()
         if busy := [tag for tag, is_very_busy in tags if is_very_busy]:
@@ -32,12 +32,16 @@ async def tally_tags(core: Core) -> None:
             await core.write(0, partial(store.finish, tallies=tallies))
             tallied += busy
         last = tags[-1][0]
-    await core.write(0, partial(store.keep_only, tags=tallied))
+    await core.write(0, partial(store.delete_ending_before, id=began, spared=tallied))
 
 
 async def _tally(db: Reader, tag: str) -> Tally:
-    tally, last_id = Tally(history_floor(), {}), first_id_at(clock.now() - _SETTLED)
+    tally, last_id = Tally(history_floor(), {}), _settled_id()
     while tally.through < last_id:
         tally = await count_stretch(db, tag, tally, last_id)
         await give_way()
     return tally
+
+
+def _settled_id() -> int:
+    return first_id_at(clock.now() - _SETTLED)

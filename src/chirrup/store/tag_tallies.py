@@ -107,5 +107,7 @@ async def delete_used_by(tx: Transaction, account_id: int) -> None:
     await tx.execute(sql, account_id)
 
 
-async def keep_only(tx: Transaction, tags: Sequence[str]) -> None:
-    await tx.execute("DELETE FROM tag_tallies WHERE NOT tag = ANY($1)", tags)
+async def delete_ending_before(tx: Transaction, id: int, spared: Sequence[str]) -> None:
+    """And those left unfinished."""
+    sql = "DELETE FROM tag_tallies WHERE (through < $1 OR through = $2) AND NOT tag = ANY($3)"
+    await tx.execute(sql, id, MAX_ID, spared)
