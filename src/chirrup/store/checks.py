@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.accounts import Standing
 from chirrup.model.posts import Visibility
+from chirrup.store.posts import ADD_REPLY
 
 PERIOD_BITS = 38  # ids that share the rest are about an hour apart at most
 _IS_PUBLIC = f"posts.visibility = {Visibility.PUBLIC}"
@@ -67,8 +68,7 @@ async def misplaced_replies(db: Reader) -> list[Row]:
 async def place_reply(tx: Transaction, post_id: int, parent_id: int | None) -> None:
     await tx.execute("DELETE FROM replies WHERE post_id = $1", post_id)
     if parent_id:
-        sql = "INSERT INTO replies (post_id, parent_id) VALUES ($1, $2)"
-        await tx.execute(sql, post_id, parent_id)
+        await tx.execute(ADD_REPLY, post_id, parent_id)
 
 
 async def misfiled_mentions(db: Reader) -> list[tuple[int, int, int]]:

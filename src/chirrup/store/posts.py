@@ -11,6 +11,7 @@ from chirrup.store.table import Table, bounds, delete_oldest, in_span
 POSTS = Table(
     "posts", Post, as_json=("mentions", "poll", "media_ids", "attachments", "card", "ruling")
 )
+ADD_REPLY = "INSERT INTO replies (post_id, parent_id) VALUES ($1, $2)"
 
 
 async def by_ids(db: Reader, ids: Sequence[int]) -> list[Post]:
@@ -31,9 +32,7 @@ async def quotes_of(db: Reader, post_id: int, span: Span) -> list[tuple[int, int
 async def insert(tx: Transaction, post: Post, tags: Iterable[str]) -> None:
     await POSTS.insert(tx, post)
     if post.reply_to_id:
-        await tx.execute(
-            "INSERT INTO replies (post_id, parent_id) VALUES ($1, $2)", post.id, post.reply_to_id
-        )
+        await tx.execute(ADD_REPLY, post.id, post.reply_to_id)
     if post.mentions:
         await mentions.add(tx, [(post.id, post.mentions)])
     await add_tags(tx, post, tags)

@@ -17,6 +17,7 @@ from chirrup.archives.mastodon import OUTBOX, MastodonArchive
 from chirrup.archives.records import Source
 from chirrup.archives.shelf import Shelf
 from chirrup.archives.twitter import TwitterArchive
+from chirrup.backends.database import claim_in_turn
 from chirrup.core import Core
 from chirrup.media.scratch import nameless_file, spare_bytes
 from chirrup.model.errors import Invalid
@@ -25,7 +26,6 @@ from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
 from chirrup.reads.accounts import active_account
 
 _CLAIMS = 251  # accounts share these names, as SQLite keeps a file for each
-_CLAIM_SECONDS = 0.2
 
 
 async def import_archive(
@@ -49,7 +49,8 @@ async def import_archive(
         if can_ask and source.questions:
             raise Invalid(" ".join(["Nothing was imported.", *source.questions]))
         arrival = Arrival(core, account_id, members, source, history, choices, summary, progress)
-        async with _alone(core, account_id):
+        # Two imports at once would each take the other's posts for missing.
+        async with claim_in_turn(core.db, f"archive-{account_id % _CLAIMS}"):
             await OldPosts(arrival, most_recent_posts).bring()
             await bring_profile(arrival)
             await bring_marks(arrival)
@@ -84,14 +85,3 @@ async def _read(
         for _ in history.read(source, summary):
             await asyncio.sleep(0)
         yield members, source, history
-
-
-@asynccontextmanager
-async def _alone(core: Core, account_id: int) -> AsyncIterator[None]:
-    """Two imports at once would each take the other's posts for missing."""
-    while True:
-        async with core.db.claim(f"archive-{account_id % _CLAIMS}") as is_claimed:
-            if is_claimed:
-                yield
-                return
-        await asyncio.sleep(_CLAIM_SECONDS)

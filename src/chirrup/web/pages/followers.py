@@ -1,11 +1,11 @@
 """Who follows whom, who asks to, and who liked or boosted a post."""
 
 from chirrup.actions import follows
-from chirrup.model.errors import NotFound
 from chirrup.model.posts import Mark
 from chirrup.reads.accounts import account_named
 from chirrup.reads.marked import marked_by
 from chirrup.reads.relations import askers, follow_list
+from chirrup.web.addresses import author_at
 from chirrup.web.paging import Older, older_than
 from chirrup.web.people import rows_of
 from chirrup.web.routing import Access, page
@@ -69,9 +69,7 @@ async def _show_follows(visit: Visit, params: Older, name: str, *, are_followers
 
 async def _show_marks(visit: Visit, params: Older, name: str, id: int, mark: Mark) -> None:
     scene = visit.scene()
-    author = await account_named(visit.core, name)
-    if (await scene.one(id)).account_id != author.id:
-        raise NotFound
+    author = await author_at(scene, name, id)
     found = await marked_by(scene, id, mark, params.span(_PAGE))
     visit.render(
         "discover/marks.html",

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from chirrup.model.errors import NotFound
 from chirrup.model.feed_rules import is_welcome
-from chirrup.reads.accounts import account_named
 from chirrup.reads.paging import page_of_posts
 from chirrup.reads.presenter import status_json
 from chirrup.reads.revisions import history_of
 from chirrup.reads.threads import thread_around
 from chirrup.store import posts as store
+from chirrup.web.addresses import author_at
 from chirrup.web.cards import card_of, cards_of, feed_of
 from chirrup.web.paging import Older
 from chirrup.web.routing import Access, page
@@ -22,9 +21,7 @@ _DEEPEST_INDENT = 3
 @page("GET", "/@{name}/{id}", Access.VISITOR)
 async def thread(visit: Visit, name: str, id: int) -> None:
     scene = visit.scene()
-    author = await account_named(visit.core, name)
-    if (await scene.one(id)).account_id != author.id:
-        raise NotFound
+    await author_at(scene, name, id)
     post = await scene.original(id)
     above, below = await thread_around(scene, post)
     status = entity(await status_json(scene, post))
