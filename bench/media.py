@@ -93,7 +93,7 @@ def _clip(folder, format, video, audio, size, settings, seconds=_CLIP_SECONDS):
     scenery = _scenery(width + 60 * seconds, height).numpy()
     with av.open(str(path), "w") as output:
         pictures = output.add_stream(video, 30, _HASTY[video], bit_rate=8_000_000, **settings)
-        pictures.width, pictures.height = size
+        pictures.codec_context.width, pictures.codec_context.height = size
         sound = output.add_stream(audio, 48_000, layout="mono")
         for number in range(30 * seconds):
             view = np.ascontiguousarray(scenery[:, 2 * number : 2 * number + width])

@@ -71,7 +71,7 @@ async def test_video_becomes_h264_and_aac_that_starts_at_once_and_names_no_place
         assert PLACE.encode() not in made
         assert b"loci" not in made
         assert made.index(b"moov") < made.index(b"mdat")
-        assert [each.codec.name for each in played(made).streams] == ["h264", "aac"], kinds
+        assert [each.codec_context.name for each in played(made).streams] == ["h264", "aac"], kinds
         assert [colours(each) for each in played(made).decode(video=0)] == [QUARTERS] * 5
         assert sum(each.samples for each in played(made).decode(audio=0)) >= 24_000
         assert quarters_of(await image_at(server, media["preview_url"])) == QUARTERS
@@ -134,10 +134,11 @@ async def test_every_turn_and_mirror(server, ann, codec):
 async def test_what_was_trimmed_off_a_clip_is_gone(server, ann, video):
     """A phone trims by noting which part to play: here the second of four seconds."""
     sent = bytearray(recording("mov", video, frames=40))
+    [one_second] = struct.unpack_from(">I", sent, sent.index(b"mvhd") + 16)
     for clock, edits in zip(re.finditer(b"mdhd", sent), re.finditer(b"elst", sent), strict=True):
         [per_second] = struct.unpack_from(">I", sent, clock.end() + 12)
         _, start = struct.unpack_from(">II", sent, edits.end() + 8)
-        struct.pack_into(">II", sent, edits.end() + 8, 1000, start + per_second)
+        struct.pack_into(">II", sent, edits.end() + 8, one_second, start + per_second)
 
     made = await download(server, (await upload(ann, bytes(sent)))["url"])
 
@@ -162,6 +163,12 @@ async def test_sound_of_any_format_may_start_with_an_id3_tag(server, ann):
 
         assert media["meta"]["original"]["duration"] == pytest.approx(0.5, abs=0.05)
         assert b"secret" not in await download(server, media["url"])
+
+
+async def test_tags_need_not_be_utf_8(ann):
+    sent = recording().replace(PLACE.encode(), "é".encode("latin-1") * len(PLACE))
+
+    assert (await upload(ann, sent))["type"] == "video"
 
 
 async def test_a_clip_does_not_wait_for_a_film_of_the_same_claim(server, ann, monkeypatch):
@@ -207,6 +214,7 @@ async def test_large_fast_and_hdr_video_is_brought_down(server, ann):
             recording(video="libx265", frames=1, **hdr),
         )
     ]
+    large, bright = large.codec_context, bright.codec_context
     assert large.width * large.height <= 1920 * 1088
     assert large.width / large.height == pytest.approx(16 / 9, abs=0.01)
     assert fast.frames == pytest.approx(0.2 * 60, abs=1)

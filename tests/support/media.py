@@ -69,8 +69,9 @@ def recording(
         if video:
             # With B-frames, x265 can give a very short clip time stamps that MP4 refuses.
             quiet = {"x265-params": "log-level=none:pools=none:bframes=0"}
-            pictures = output.add_stream(video, Fraction(rate), quiet, **settings)
-            pictures.width, pictures.height = size
+            tuning = quiet if video == "libx265" else {}
+            pictures = output.add_stream(video, Fraction(rate), tuning, **settings)
+            pictures.codec_context.width, pictures.codec_context.height = size
             pictures.metadata["handler_name"] = PLACE
             if rotation or mirrored:
                 pictures.set_display_rotation(rotation, hflip=mirrored)

@@ -48,7 +48,8 @@ def convert(source: Path, format: Format, probe: Probe, folder: Path) -> Renditi
             None if index is None else container.streams[index]
             for index in (probe.video, probe.audio)
         )
-        is_mp3 = not video and audio.codec.name == "mp3float"  # type: ignore[union-attr]
+        sound = audio.codec_context.name if audio else None
+        is_mp3 = not video and sound == "mp3float"
         path = folder / f"{pictures.new_name()}.{'mp4' if video else 'mp3' if is_mp3 else 'm4a'}"
         options = {} if is_mp3 else {"movflags": "+faststart"}
         with av.open(str(path), "w", "mp3" if is_mp3 else "mp4", options) as output:
@@ -58,7 +59,7 @@ def convert(source: Path, format: Format, probe: Probe, folder: Path) -> Renditi
             elif video:
                 tracks[video.index] = _Video(output, video, _first_frame(source, format, probe))
             if audio:
-                is_fit = is_mp3 or (audio.codec.name == "aac" and not probe.is_trimmed)
+                is_fit = is_mp3 or (sound == "aac" and not probe.is_trimmed)
                 tracks[audio.index] = (_Copy if is_fit else _Audio)(output, audio)
             for packet in packets_of(container, [container.streams[index] for index in tracks]):
                 output.mux(tracks[packet.stream.index].packets(packet))
@@ -87,7 +88,7 @@ class _H264Copy(_Copy):
 
     def __init__(self, output: Any, source: Any) -> None:
         super().__init__(output, source)
-        self._length_bytes = (source.extradata[4] & 3) + 1
+        self._length_bytes = (source.codec_context.extradata[4] & 3) + 1
 
     def packets(self, packet: Any) -> list[Any]:
         kept = b"".join(self._without_notes(bytes(packet)))
@@ -108,10 +109,11 @@ class _H264Copy(_Copy):
 
 class _Audio:
     def __init__(self, output: Any, source: Any) -> None:
-        is_mono = source.channels == 1
-        rate = source.rate if source.rate in _AAC_RATES else _AAC_RATES[-1]
+        decoder = source.codec_context
+        is_mono = decoder.channels == 1
+        rate = decoder.rate if decoder.rate in _AAC_RATES else _AAC_RATES[-1]
         self._stream = output.add_stream("aac", rate, layout="mono" if is_mono else "stereo")
-        self._stream.bit_rate = 96_000 if is_mono else 160_000
+        self._stream.codec_context.bit_rate = 96_000 if is_mono else 160_000
 
     def packets(self, packet: Any) -> list[Any]:
         frames = packet.decode() if packet.size else [*packet.decode(), None]
@@ -120,20 +122,19 @@ class _Audio:
 
 class _Video:
     def __init__(self, output: Any, source: Any, first: Any) -> None:
-        source.thread_type, source.thread_count = "AUTO", _THREADS
-        self._source = source
+        source.codec_context.thread_type, source.codec_context.thread_count = "AUTO", _THREADS
         self._orientation = Orientation.of(first)
         width = first.width * float(source.sample_aspect_ratio or 1)
         fitted = pictures.fitted(width, first.height, MOST_PIXELS)
         self._size = [max(2, side - side % 2) for side in fitted]
         rate = min(source.guessed_rate or 30, MOST_FRAMES_PER_SECOND)
-        stream = self._stream = output.add_stream("libx264", rate, _X264)
-        stream.width, stream.height = self._size[:: -1 if self._orientation.is_transposed else 1]
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TICK
-        stream.thread_type, stream.thread_count = "FRAME", _THREADS
-        stream.colorspace = _BT709
-        stream.color_primaries = stream.color_trc = _BT709
+        self._stream = output.add_stream("libx264", rate, _X264)
+        encoder = self._stream.codec_context
+        encoder.width, encoder.height = self._size[:: -1 if self._orientation.is_transposed else 1]
+        encoder.pix_fmt = "yuv420p"
+        encoder.time_base = self._stream.time_base = _TICK
+        encoder.thread_type, encoder.thread_count = "FRAME", _THREADS
+        encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
         self._shape: object = None
         self._next_time = float("-inf")
         self._durations: dict[int, int] = {}

@@ -35,6 +35,8 @@ _PADDING_SECONDS = 0.1  # what an encoder may add to a track, and have players s
 _GIF_DEFAULT_DELAY = 10  # hundredths of a second
 _UNKNOWN_WAV_SIZE = 2**31 - 2**16  # and above: what a recorder writes before it knows
 _ENDINGS = {"gif": b";", "apng": b"IEND\xaeB`\x82"}
+# PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 
 
 class Probe(NamedTuple):
@@ -67,9 +69,7 @@ def opened(source: Path, format: Format) -> Iterator[Any]:
     }
     with (
         source.open("rb") as file,
-        av.open(
-            file, "r", format.demuxer, options, io_open=_refuse, metadata_errors="ignore"
-        ) as container,
+        av.open(file, "r", format.demuxer, options, io_open=_refuse, **_ANY_TAGS) as container,
     ):
         for stream in container.streams.video:
             if stream.codec_context:
@@ -81,8 +81,9 @@ def probe(source: Path, format: Format) -> Probe:
     _check_whole(source, format)
     with opened(source, format) as container:
         video, audio = _chosen_streams(container)
-        if video and video.width * video.height > limits.MAX_VIDEO_PIXELS:
-            raise Invalid(f"The video is {video.width}x{video.height}, over the limit of 8K")
+        width, height = (video.codec_context.width, video.codec_context.height) if video else (0, 0)
+        if width * height > limits.MAX_VIDEO_PIXELS:
+            raise Invalid(f"The video is {width}x{height}, over the limit of 8K")
         longest = limits.MAX_VIDEO_SECONDS if video else limits.MAX_AUDIO_SECONDS
         seconds, frames, is_trimmed = _measure(container, video, audio, longest)
         declared = ((container.duration or 0) - (container.start_time or 0)) / av.time_base
@@ -91,7 +92,7 @@ def probe(source: Path, format: Format) -> Probe:
         if not video:
             return Probe("audio", None, audio.index, seconds, is_trimmed=is_trimmed)
         if format.is_image:
-            check_animation(video.width, video.height, frames)
+            check_animation(width, height, frames)
         rate = (frames - 1) / seconds
         if rate > limits.MAX_FRAME_RATE:
             raise Invalid(
@@ -109,8 +110,8 @@ def probe(source: Path, format: Format) -> Probe:
             audio.index if audio else None,
             seconds,
             frames,
-            video.width * video.height,
-            copies_video=is_light and not is_trimmed and _plays_everywhere(video),
+            width * height,
+            copies_video=is_light and not is_trimmed and _plays_everywhere(video.codec_context),
             is_trimmed=is_trimmed,
         )
 
@@ -168,7 +169,9 @@ def _chosen_streams(container: Any) -> tuple[Any, Any]:
 
 def _first_known(streams: Any) -> Any:
     """A phone may add a track of spatial sound, which only its maker can decode."""
-    known = [each for each in streams if each.codec_context and each.codec.name in _DECODERS]
+    known = [
+        each for each in streams if each.codec_context and each.codec_context.name in _DECODERS
+    ]
     if streams and not known:
         raise Invalid(f"The file's {streams[0].type} is in a codec that is not accepted")
     return known[0] if known else None
@@ -192,16 +195,16 @@ def _measure(container: Any, video: Any, audio: Any, longest: int) -> tuple[floa
         last = max(last, (packet.pts + (packet.duration or 1)) * tick)
         if last - first > longest + 1:
             raise Invalid(f"The recording is longer than the limit of {longest // 60} minutes")
-    if last <= first or (video and not (frames and video.width)):
+    if last <= first or (video and not (frames and video.codec_context.width)):
         raise EOFError("It has no frames")
     return last - first, frames, max(skipped.values(), default=0) > _PADDING_SECONDS
 
 
-def _plays_everywhere(video: Any) -> bool:
+def _plays_everywhere(codec: Any) -> bool:
     return bool(
-        video.codec.name == "h264"
-        and (video.extradata or b"").startswith(b"\1")  # its units are laid out as in an MP4
-        and video.pix_fmt in ("yuv420p", "yuvj420p")
-        and video.width * video.height <= MOST_PIXELS
-        and video.color_trc not in HDR_TRANSFERS
+        codec.name == "h264"
+        and (codec.extradata or b"").startswith(b"\1")  # its units are laid out as in an MP4
+        and codec.pix_fmt in ("yuv420p", "yuvj420p")
+        and codec.width * codec.height <= MOST_PIXELS
+        and codec.color_trc not in HDR_TRANSFERS
     )
