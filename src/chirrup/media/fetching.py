@@ -39,7 +39,9 @@ class Page(NamedTuple):
 def is_public(text: str) -> bool:
     """An IPv6 address that stands for an IPv4 one is not, as that one may be private."""
     address = ipaddress.ip_address(text)
-    if address.version == 6 and (address not in _GLOBAL_UNICAST or address.sixtofour):
+    if isinstance(address, ipaddress.IPv6Address) and (
+        address not in _GLOBAL_UNICAST or address.sixtofour
+    ):
         return False
     is_special = address == _PLATFORM or any(address in network for network in _NOT_ROUTED)
     return address.is_global and not (address.is_multicast or is_special)

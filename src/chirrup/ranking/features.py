@@ -62,11 +62,11 @@ class Candidates:
 
     @property
     def content(self) -> Floats:
-        return self.features[_CONTENT]  # type: ignore[no-any-return]
+        return self.features[_CONTENT]  # type: ignore[no-any-return, unused-ignore]
 
     @property
     def quality(self) -> Floats:
-        return self.features[_QUALITY]  # type: ignore[no-any-return]
+        return self.features[_QUALITY]  # type: ignore[no-any-return, unused-ignore]
 
     def inputs(self) -> Floats:
         """For a model: a line for each feature, a column for each post."""

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chirrup import metrics
 from chirrup.core import Core
@@ -41,7 +42,7 @@ class Ranking(NamedTuple):
     model: int  # 0 if none was used
 
     def ids(self, horizon: int = MAX_ID) -> bytes:
-        ids = self.posts.rows["id"][self.order]
+        ids: NDArray[np.int64] = self.posts.rows["id"][self.order]
         return ids[ids <= horizon].tobytes()
 
 

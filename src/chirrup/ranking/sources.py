@@ -29,7 +29,7 @@ Source = Callable[[Rows, Asking], Indexes]
 
 def replies_to_strangers(pool: Rows, asking: Asking) -> Indexes:
     """Policy would drop them from each page. Here they are kept from taking others' places."""
-    replies = pool["answers"].nonzero()[0]
+    replies: Indexes = pool["answers"].nonzero()[0]
     if not len(replies):
         return replies
     answered = pool["answers"].take(replies)

@@ -49,7 +49,8 @@ class Stack:
         """For each account, the highest top among the filters that seem to hold it, or 0."""
         words = self._words.take(hashes.places % self._sizes + self._starts)
         found: Ids = (words & hashes.masks == hashes.masks) * self._tops
-        return found.max(axis=0, initial=0)  # type: ignore[no-any-return]
+        highest: Ids = found.max(axis=0, initial=0)
+        return highest
 
 
 def _mix(numbers: Words) -> Words:

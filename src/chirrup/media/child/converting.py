@@ -192,7 +192,7 @@ def _poster(path: Path, seconds: float) -> tuple[Any, float]:
     with av.open(str(path), "r", "mov") as container:
         stream = container.streams.video[0]
         with contextlib.closing(container.decode(stream)) as frames:  # type: ignore[type-var]
-            frame = next(frames)
+            frame: Any = next(frames)
             orientation = Orientation.of(frame)
             until = frame.time + min(_POSTER_SECONDS, seconds / 3)
             while frame.time < until and (later := next(frames, None)):

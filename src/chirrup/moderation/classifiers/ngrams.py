@@ -57,7 +57,8 @@ class Sparse:
         return cls([weighted(text, rarity) for text in texts])
 
     def __matmul__(self, weights: Floats) -> Floats:
-        return np.add.reduceat(weights[self._buckets] * self._values, self._starts)
+        sums: Floats = np.add.reduceat(weights[self._buckets] * self._values, self._starts)
+        return sums
 
     def __rmatmul__(self, by_row: Floats) -> Floats:
         spread = np.repeat(by_row, self._lengths) * self._values

@@ -81,7 +81,7 @@ def _curved(slope: Floats, past: deque[tuple[Floats, Floats]]) -> Floats:
         shares.append(step @ slope / (step @ bend))
         slope = slope - shares[-1] * bend
     step, bend = past[-1]
-    slope = slope * (step @ bend / (bend @ bend))
+    curved: Floats = slope * (step @ bend / (bend @ bend))
     for (step, bend), share in zip(past, reversed(shares), strict=True):
-        slope = slope + step * (share - bend @ slope / (step @ bend))
-    return slope
+        curved = curved + step * (share - bend @ curved / (step @ bend))
+    return curved
