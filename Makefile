@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WRONG_PYTHON := Chirrup needs Python 3.11 to 3.14. Name one, as in: make PYTHON=python3.14
 BIN := .venv/bin
 ON_EVERY_TOPOLOGY := tests/timelines/test_known_faults.py tests/api/test_marks.py
 
@@ -68,6 +69,7 @@ lock:
 		--no-header --no-annotate -o requirements.lock
 
 .venv/installed: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("$(WRONG_PYTHON)")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --no-deps -r requirements.lock
 	$(BIN)/pip install -q --no-deps -e .
