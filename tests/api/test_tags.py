@@ -4,6 +4,7 @@ from chirrup.derived import tag_tallies
 from chirrup.model import clock
 from chirrup.reads import tag_history
 from chirrup.reads import tags as reads
+from chirrup.timelines import combined_tags
 from tests.support.server import URL, ids
 from tests.support.standing import restore, suspend
 
@@ -163,7 +164,10 @@ async def test_a_tally_follows_every_change_to_what_it_counted(server, advance_c
     assert await today() == (4, 3)
 
 
-async def test_combined_tags_page_exactly_below_the_window(start_server):
+@pytest.mark.parametrize("stretch", [1, 3, 250])
+async def test_combined_tags_page_exactly(start_server, monkeypatch, stretch):
+    monkeypatch.setattr(combined_tags, "_FIRST_STRETCH", stretch)
+    monkeypatch.setattr(combined_tags, "_LONGEST_STRETCH", 2 * stretch)
     server = await start_server(window_size=2)
     ada = await server.person("ada")
     tags_of = {}
@@ -172,10 +176,13 @@ async def test_combined_tags_page_exactly_below_the_window(start_server):
             tag for tag, every in (("a", 2), ("b", 3), ("c", 5), ("d", 7)) if number % every == 0
         }
         tags_of[(await ada.post(" ".join(f"#{tag}" for tag in [*tags, "x"])))["id"]] = tags | {"x"}
+    await ada.post("#a #b #c #d #x", visibility="unlisted")
     await server.settle()
     for tag, any_of, all_of, none_of in (
         ("x", [], ["b", "c"], []),
         ("a", ["b"], ["c"], []),
+        ("a", ["b", "c"], ["x"], ["d"]),
+        ("c", ["d"], ["a", "c"], []),
         ("d", [], ["x"], ["a"]),
         ("x", ["a"], [], ["a", "b"]),
         ("a", [], [], ["a"]),

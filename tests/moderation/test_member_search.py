@@ -7,7 +7,6 @@ from tests.support.standing import suspend
 
 async def test_pages_are_the_same_whether_matches_are_few_or_many(server, monkeypatch):
     await server.person("root", MEMBER_SCOPES + ADMIN_SCOPES, role=Role.ADMIN)
-    monkeypatch.setattr(store, "_MATCHES_PER_ACCOUNT", 1)
     people = []
     for number in range(30):
         name = f"{'ab'[number % 3 == 0] if number < 20 else 'z'}{number}"

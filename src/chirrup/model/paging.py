@@ -26,6 +26,12 @@ class Span(msgspec.Struct, frozen=True, gc=False):
             return Span(limit, id, self.below, rising=True)
         return Span(limit, self.above, id)
 
+    def up_to(self, id: int) -> "Span":
+        """What is read of the span until `id`, which is included."""
+        if self.rising:
+            return Span(self.limit, self.above, id + 1, rising=True)
+        return Span(self.limit, id - 1, self.below)
+
 
 class Page(msgspec.Struct, Generic[T]):
     """Items, newest first, with the cursor of each."""

@@ -68,7 +68,8 @@ def tagged(
 
     if required or unwanted:
         stream = combined_tags(required, unwanted, only_media=only_media)
-        return Timeline(Feed([(stream, list(wanted))]), rule)
+        is_sparse = bool(required) or only_media
+        return Timeline(Feed([(stream, list(wanted))], is_sparse=is_sparse), rule)
     return Timeline(Feed([(TAG, list(wanted))], only_media=only_media), rule)
 
 

@@ -64,11 +64,31 @@ async def by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
     return await db.column(sql, *bounds(span), tags)
 
 
-async def having_any(db: Reader, tags: Sequence[str], post_ids: Sequence[int]) -> set[int]:
-    if not (tags and post_ids):
-        return set()
-    sql = "SELECT post_id FROM post_tags WHERE tag = ANY($1) AND post_id = ANY($2)"
-    return set(await db.column(sql, tags, post_ids))
+async def by_combined_tags(
+    db: Reader,
+    tags: Sequence[str],
+    required: Sequence[Sequence[str]],
+    unwanted: Sequence[str],
+    span: Span,
+    *,
+    only_media: bool,
+) -> list[int]:
+    """Those of `by_tags` that have a tag of each required list, and no unwanted one."""
+    tests = [(each, "IS NOT NULL") for each in required] + [(unwanted, "IS NULL")] * bool(unwanted)
+    rows = f"post_tags AS own WHERE {'has_media AND' * only_media} is_public AND"
+    for number, (_, test) in enumerate(tests, 5):
+        # Not `EXISTS`, which a planner may turn around to read all of that tag's posts.
+        rows += f""" (SELECT TRUE FROM post_tags
+            WHERE tag = ANY(${number}) AND post_id = own.post_id LIMIT 1) {test} AND"""
+    sql = _merge("post_id", rows, "tag", "text", rising=span.rising)
+    return await db.column(sql, *bounds(span), tags, *[each for each, _ in tests])
+
+
+async def last_of_tag(db: Reader, tag: str, span: Span, *, only_media: bool) -> int | None:
+    """The last id of a full page of the tag's posts, public or not."""
+    sql = f"""SELECT post_id FROM post_tags
+        WHERE tag = $4 AND {"has_media AND" * only_media} {in_span("post_id", span)} OFFSET $5"""
+    return next(iter(await db.column(sql, span.above, span.below, 1, tag, span.limit - 1)), None)
 
 
 async def listed(db: Reader, span: Span) -> list[int]:

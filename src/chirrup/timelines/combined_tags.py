@@ -11,11 +11,12 @@ from chirrup.model.paging import Span
 from chirrup.store import timelines as store
 from chirrup.timelines.streams import TAG, Stream
 
-_MOST_SIFTED = 500  # ids, before other requests get their turn
+_FIRST_STRETCH = 250
+_LONGEST_STRETCH = 2000  # posts of a tag that are tested before other requests get their turn
 
 
 def combined_tags(required: Set[str], unwanted: Set[str], *, only_media: bool) -> Stream:
-    """Below the windows it gives only the posts that fit, so that the others are never loaded."""
+    """Its SQL gives only the posts that fit, so that the others are never loaded."""
     return Stream(TAG.windows, partial(_fitting, required, unwanted, only_media))
 
 
@@ -27,32 +28,34 @@ async def _fitting(
     wanted: Sequence[str],
     span: Span,
 ) -> list[int]:
-    query = store.media_by_tags if only_media else store.by_tags
     groups = [[tag for tag in wanted if tag not in unwanted], *([tag] for tag in required)]
     found: list[int] = []
-    part = span
+    rest, stretch = span, _FIRST_STRETCH
     while True:
         # A post that fits is in every group, so the one that is rarest just here will do.
-        pages = [await query(db, tags, replace(part, limit=span.limit)) for tags in groups]
-        rarest = _furthest(pages, span)
-        ids = pages[rarest] if part is span else await query(db, groups[rarest], part)
-        fitting = list(dict.fromkeys(ids))
-        for tags in groups[:rarest] + groups[rarest + 1 :]:
-            having = await store.having_any(db, tags, fitting)
-            fitting = [id for id in fitting if id in having]
-        having = await store.having_any(db, list(unwanted), fitting)
-        found += [id for id in fitting if id not in having]
-        if len(found) >= span.limit or len(ids) < part.limit:
-            return found[: span.limit]
-        part = part.after(ids[-1], min(4 * part.limit, _MOST_SIFTED))
+        parts = [await _reach(db, tags, rest, stretch, only_media) for tags in groups]
+        part = max(parts, key=_width)
+        others = groups.copy()
+        rarest = others.pop(parts.index(part))
+        found += await store.by_combined_tags(
+            db, rarest, others, list(unwanted), part, only_media=only_media
+        )
+        if len(found) == span.limit or part == rest:
+            return found
+        end = part.below - 1 if span.rising else part.above + 1
+        rest = rest.after(end, span.limit - len(found))
+        stretch = min(4 * stretch, _LONGEST_STRETCH)
         await asyncio.sleep(0)
 
 
-def _furthest(pages: list[list[int]], span: Span) -> int:
-    """The place of the page that reaches furthest, or to the end."""
+async def _reach(db: Reader, tags: list[str], span: Span, posts: int, only_media: bool) -> Span:
+    """The start of the span, in which no tag has more than so many posts."""
+    for tag in tags:
+        page = replace(span, limit=posts)
+        if end := await store.last_of_tag(db, tag, page, only_media=only_media):
+            span = span.up_to(end)
+    return span
 
-    def shortfall(place: int) -> tuple[int, int]:
-        page = pages[place]
-        return len(page), page[-1] * (-1 if span.rising else 1) if page else 0
 
-    return min(range(len(pages)), key=shortfall)
+def _width(span: Span) -> int:
+    return span.below - span.above

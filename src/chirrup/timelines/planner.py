@@ -35,11 +35,12 @@ class Feed(msgspec.Struct, gc=False):
     authors: Authors | None = None  # read only if they posted in the span
     inbox_of: int | None = None  # the reader to whom those authors' posts are pushed
     only_media: bool = False
+    is_sparse: bool = False  # few posts of its windows fit, so it reads only its streams' SQL
 
 
 async def next_ids(core: Core, feed: Feed, span: Span) -> list[int]:
     """In the span's order. Fewer than its limit means that the span holds no more."""
-    if core.caches.is_down or feed.only_media:
+    if core.caches.is_down or feed.only_media or feed.is_sparse:
         return await _from_sql(core, feed, span)  # one query, not one for each window
     ids, floor = await _from_windows(core, feed, span)
     if floor <= span.above:

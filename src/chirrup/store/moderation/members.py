@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
 from chirrup.backends.database import Reader, Row, Transaction
 from chirrup.model.accounts import Role, Standing
 from chirrup.model.names import words_of
@@ -27,7 +25,7 @@ _STATES: dict[State | None, str] = {
 }
 _MOST_WORDS = 6
 _FIRST_BUDGET = 250  # accounts tested
-_MATCHES_PER_ACCOUNT = 4  # read for about the cost of testing one
+_TESTS_PER_MATCH = 2  # testing an account for a beginning is cheaper than reading a match
 
 
 class Search(NamedTuple):
@@ -75,12 +73,13 @@ async def find(db: Reader, search: Search, span: Span) -> list[int]:
     texts = _texts(search)
     if not texts:
         return [id for (id,) in await _narrowed(search, span).fetch(db, "SELECT id FROM accounts")]
+    tests = sum(map(len, texts))
     found: list[int] = []
     rest, budget = span, _FIRST_BUDGET
     while True:
-        rare = await _rare_text(db, texts, _MATCHES_PER_ACCOUNT * budget)
+        rare = await _rare_text(db, texts, budget * tests // _TESTS_PER_MATCH)
         end = None if rare else await _narrowed(search, rest).id_at(db, "accounts", budget)
-        where = _narrowed(search, _up_to(end, rest) if end else rest)
+        where = _narrowed(search, rest.up_to(end) if end else rest)
         for options in texts:
             if options is rare:
                 test = f"id IN ({' UNION ALL '.join(each.rows(each.key) for each in options)})"
@@ -92,10 +91,6 @@ async def find(db: Reader, search: Search, span: Span) -> list[int]:
             return sorted(found, reverse=True)
         rest, budget = rest.after(end, span.limit - len(found)), 4 * budget
         await asyncio.sleep(0)
-
-
-def _up_to(end: int, span: Span) -> Span:
-    return replace(span, below=end + 1) if span.rising else replace(span, above=end - 1)
 
 
 def _texts(search: Search) -> list[list[_Beginning]]:
