@@ -127,12 +127,12 @@ async def _fill(index, name, rows):
 
 
 def slice_sizes(bench):
-    print("\n### The newest 20 of 200,000 posts, in µs of the engine's CPU\n")
+    print("\n### The newest 20 of 400,000 posts, in µs of the engine's CPU\n")
     print_row(["Posts in a slice", "`the`", "`eclipse`", "A word that no post has"])
     print_row(["--:"] * 4)
-    texts = random.Random(1).choices(real_texts(), k=200_000)
+    texts = random.Random(1).choices(real_texts(), k=400_000)
     rows = [(id, 1, 0, text, "", False, None, None, None, None) for id, text in enumerate(texts, 1)]
-    for size in (5000, 25_000, 200_000):
+    for size in (5000, 25_000, 400_000):
         shutil.rmtree(bench.folder / "run", ignore_errors=True)
         print_row([f"{size:,}", *asyncio.run(_costs(bench.folder / "run", rows, size))])
 

@@ -186,8 +186,14 @@ async def test_only_media_pages_through_the_posts_that_have_some(server, ann):
     await server.settle()
 
     own = f"accounts/{ann.id}/statuses"
-    for path in own, "timelines/public", "timelines/tag/cats":
-        found = await server.anonymous.scroll(path, only_media=True, limit=2)
+    for path, tags in (
+        (own, {}),
+        ("timelines/public", {}),
+        ("timelines/tag/cats", {}),
+        ("timelines/tag/cats", {"all": ["cats"]}),
+        ("timelines/tag/cats", {"none": ["dogs"]}),
+    ):
+        found = await server.anonymous.scroll(path, only_media=True, limit=2, **tags)
         assert ids(found) == ids([new, gains, old]), path
     assert ids(await ann.get(own, only_media=True, min_id=gains["id"])) == ids([new, private])
     assert len(await ann.get("timelines/tag/cats")) == 5

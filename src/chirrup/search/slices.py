@@ -18,7 +18,7 @@ from chirrup.store import search as store
 
 CONSUMER = "search"
 HOT_SPAN = 7 * clock.DAY
-MOST_HOT = 32  # on a busy server, slices turn cold sooner
+MOST_HOT = 4  # on a busy server, slices turn cold sooner
 PURGE_DELAY = 7 * clock.DAY
 
 

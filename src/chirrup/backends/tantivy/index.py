@@ -28,7 +28,7 @@ def _yield_to_requests() -> None:
 class TantivyIndex(Searches):
     # See docs/search.md for the measurements.
     small_slice = 25_000
-    large_slice = 200_000
+    large_slice = 400_000
 
     def __init__(self, folder: Path) -> None:
         slices.limit_memory()
