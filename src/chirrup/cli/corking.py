@@ -38,6 +38,8 @@ class Corked:
         self.is_closing = transport.is_closing
 
     def write(self, data: bytes) -> None:
+        if not data:
+            return  # from Python 3.12, asyncio's `writelines` spins on an empty piece
         cork = self._cork
         if not self._held:
             if not cork.holding:
