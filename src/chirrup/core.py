@@ -46,12 +46,12 @@ class Core:
         self.live = live
         self.celebrity_threshold = celebrity_threshold
         self.closing = AsyncExitStack()
-        self._own: dict[Callable[[], Any], Any] = {}
+        self._own: dict[object, Any] = {}
 
-    def own(self, kind: Callable[[], T]) -> T:
+    def own(self, kind: Callable[..., T], *arguments: object) -> T:
         """What a module remembers for this server, in this process: one of each kind."""
         if kind not in self._own:
-            self._own[kind] = kind()
+            self._own[kind] = kind(*arguments)
         return cast(T, self._own[kind])
 
     def load(self, cached: Cached[K, V], keys: Collection[K]) -> Awaitable[dict[K, V]]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from math import floor
-from weakref import WeakKeyDictionary
 
 from falcon.asgi import Request, Response
 
@@ -36,8 +35,11 @@ _LONGEST_FORWARDED = 400  # characters, of which the last are the proxies' own
 
 log = logging.getLogger(__name__)
 
-_gates: WeakKeyDictionary[Buckets, dict[Limit | None, Gate]] = WeakKeyDictionary()
 _open_streams: Counter[str] = Counter()
+
+
+class _Gates(dict[Limit | None, Gate]):
+    """By their tighter limit."""
 
 
 def route_gate(core: Core, route_name: str) -> Gate | None:
@@ -48,10 +50,7 @@ def gate(core: Core, tighter: Limit | None = None) -> Gate | None:
     """Counts by token and account, or else by address; and against `tighter`. None if off."""
     if core.buckets is None:
         return None
-    if core.buckets not in _gates:
-        _gates[core.buckets] = {}
-        core.closing.callback(_gates.pop, core.buckets)
-    made = _gates[core.buckets]
+    made = core.own(_Gates)
     if tighter not in made:
         made[tighter] = _new_gate(core, core.buckets, tighter)
     return made[tighter]

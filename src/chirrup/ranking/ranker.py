@@ -55,6 +55,7 @@ class Ranker:
         self._breakers = {feed: Breaker() for feed in FEEDS}
         self._counts = {by: metrics.RANKINGS.labels(by).inc for by in ("model", "formula", "time")}
         self.scrolls = Scrolls(core)
+        core.closing.push_async_callback(self.scrolls.close)
 
     async def rank(self, viewer: Viewer, feed: FeedName) -> Ranking | None:
         """None if there is nothing to rank, or if chronological order has to do."""
@@ -129,11 +130,5 @@ class Ranker:
         return pipeline.score(posts, predict), 0 if predict is untrained else serving.live
 
 
-_RANKERS: dict[Core, Ranker] = {}
-
-
 def ranker_of(core: Core) -> Ranker:
-    if core not in _RANKERS:
-        _RANKERS[core] = Ranker(core)
-        core.closing.push_async_callback(lambda: _RANKERS.pop(core).scrolls.close())
-    return _RANKERS[core]
+    return core.own(Ranker, core)

@@ -228,11 +228,11 @@ def _end(streams: Iterable[Stream], ending: Ending) -> None:
         stream.end(ending)
 
 
-_HUBS: dict[Core, Hub] = {}
+def _open_hub(core: Core) -> Hub:
+    hub = Hub(core)
+    core.closing.callback(hub.close)
+    return hub
 
 
 def hub_of(core: Core) -> Hub:
-    if core not in _HUBS:
-        _HUBS[core] = Hub(core)
-        core.closing.callback(lambda: _HUBS.pop(core).close())
-    return _HUBS[core]
+    return core.own(_open_hub, core)
