@@ -20,6 +20,9 @@ from bench.stress.traffic import Traffic, encoded
 from bench.suites import Bench
 
 _SHARE_OF_CAPACITY = 0.7
+# A process is a little faster in its first minutes, and a shared machine's speed wanders.
+_SAMPLES_BEFORE, _SAMPLES_AFTER = 7, 3
+_AIM_MS = 20
 _COLUMNS = (
     "Phase",
     "Due a second",
@@ -45,11 +48,12 @@ def main():
             traffic = Traffic(session)
             mix = traffic.mix()
             session.once(list(islice(mix, options.sample)))
-            rate = _capacity("before", session, mix, options) * _SHARE_OF_CAPACITY
+            sample = partial(_sample, session, mix, options.sample)
+            rate = _capacity("before", sample, _SAMPLES_BEFORE) * _SHARE_OF_CAPACITY
             phase = partial(Phase, requests=encoded(target, mix))
             if options.minutes:
                 _soak(target, phase, rate, options.minutes)
-                _capacity("after", session, mix, options)  # a shared machine's changes
+                _capacity("after", sample, _SAMPLES_AFTER)
             if "spike" in options.also:
                 _spike(target, phase, rate)
         with serving() as session.target:
@@ -75,9 +79,14 @@ def _deployment(stack, folder, options):
     return settings, bench.tokens, partial(chirrup_server, settings)
 
 
-def _capacity(when, session, mix, options):
-    capacity = session.once(list(islice(mix, options.sample))).per_second
-    print(f"\nCapacity {when} the long mix: {capacity:,.0f} requests a second.")
+def _sample(session, mix, requests):
+    return session.once(list(islice(mix, requests))).per_second
+
+
+def _capacity(when, sample, count):
+    rates = [sample() for _ in range(count)]
+    capacity, each = np.median(rates), ", ".join(f"{rate:,.0f}" for rate in rates)
+    print(f"\nCapacity {when} the long mix: {capacity:,.0f} requests a second, of {each}.")
     return capacity
 
 
@@ -90,6 +99,10 @@ def _soak(target, phase, rate, minutes):
     whole.refused = sum((each.refused for each in quarters), array("f"))
     whole.megabytes = max(each.megabytes for each in quarters)
     _print(f"{minutes:g} minutes at {_SHARE_OF_CAPACITY:.0%} of capacity", [*quarters, whole])
+    by_minute = np.array_split(whole.served, max(1, round(minutes)))
+    cuts = [np.percentile(minute, 99) for minute in by_minute]
+    each, in_time = ", ".join(f"{cut:.0f}" for cut in cuts), sum(cut < _AIM_MS for cut in cuts)
+    print(f"\np99 by minute: {each}. That is under {_AIM_MS} ms in {in_time} of {len(cuts)}.")
 
 
 def _spike(target, phase, rate):
@@ -150,7 +163,7 @@ def _options():
     add("--cluster", action="store_true", help="on PostgreSQL and Valkey")
     add("--minutes", type=float, default=20, help="of the long mix")
     add("--also", nargs="*", choices=extras, default=extras)
-    add("--sample", type=int, default=200_000, help="the requests from which capacity is found")
+    add("--sample", type=int, default=200_000, help="the requests in each sample of capacity")
     add("--seed", type=int, default=1)
     add("--size", choices=SIZES, default="real", help="of the embedded network")
     add("--folder", type=Path, help="keep the loaded network here, and use it again")
