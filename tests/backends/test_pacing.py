@@ -1,9 +1,14 @@
 import asyncio
 
+import pytest
+
 from chirrup.backends import pacing
 
 
-async def test_work_waits_only_while_others_are_busy_and_longer_in_a_long_spell(monkeypatch):
+@pytest.mark.parametrize(("delay", "interval"), [(0, 6), (11, 11), (500, 20)])
+async def test_work_waits_only_while_others_are_busy_and_longer_behind_a_queue(
+    monkeypatch, delay, interval
+):
     seconds = 0
 
     async def keep_busy():
@@ -18,12 +23,25 @@ async def test_work_waits_only_while_others_are_busy_and_longer_in_a_long_spell(
         return seconds - began
 
     monkeypatch.setattr(pacing, "monotonic", lambda: seconds)
+    monkeypatch.setattr(pacing.QUEUE, "delay", delay)
     pace = pacing.Pace(shortest=6, longest=20)
     assert [await waited() for _ in range(3)] == [0, 0, 0]
-    for _ in range(2):
-        others = asyncio.create_task(keep_busy())
-        waits = [await waited() for _ in range(60)]
-        assert (waits[0], waits[-1]) == (6, 20)
-        assert waits == sorted(waits)
-        others.cancel()
-        assert await waited() == 0
+    others = asyncio.create_task(keep_busy())
+    assert [await waited() for _ in range(3)] == [interval] * 3
+    others.cancel()
+    assert await waited() == 0
+
+
+@pytest.mark.parametrize(("delay", "seconds"), [(0, 0), (0.1, 1)])
+async def test_background_work_waits_until_the_queue_is_gone_or_its_patience_ends(
+    monkeypatch, delay, seconds
+):
+    monkeypatch.setattr(pacing, "monotonic", lambda: 0)
+    monkeypatch.setattr(pacing.QUEUE, "delay", 0.1)
+    work = asyncio.create_task(pacing.let_queue_pass())
+    await asyncio.sleep(0.03)
+    assert not work.done()
+
+    pacing.QUEUE.delay = delay
+    monkeypatch.setattr(pacing, "monotonic", lambda: seconds)
+    await asyncio.wait_for(work, 20)

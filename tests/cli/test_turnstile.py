@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import uvicorn
 from uvicorn.server import ServerState
 
+from chirrup.backends.pacing import QUEUE
 from chirrup.cli import turnstile
 from chirrup.cli.connection import LimitedConnection
 
@@ -64,6 +65,16 @@ async def test_the_late_end_of_a_crowd_is_refused_and_the_next_few_are_served(mo
         assert (await ask(100, b"/api/v1/instance"))[503]
         assert await ask(10) == {204: 10}
         assert await ask(100, b"/health") == {204: 100}
+
+
+async def test_background_work_is_told_of_a_queue_and_of_its_end(monkeypatch):
+    async with crowd(monkeypatch, 100, seconds_each=0.001) as ask:
+        asking, delays = asyncio.create_task(ask(100)), []
+        while not asking.done():
+            delays.append(QUEUE.delay)
+            await asyncio.sleep(0)
+        assert 0.01 < max(delays) <= 0.1
+        assert QUEUE.delay == 0
 
 
 async def test_a_crowd_that_is_served_in_time_is_not_refused(monkeypatch):

@@ -1,12 +1,31 @@
 """Keeps other work from taking the event loop away from requests."""
 
 import asyncio
+from dataclasses import dataclass
 from time import monotonic
 
 _BUSY_TURN_SECONDS = 0.001
 _IDLE_TURN_SECONDS = 0.0001
-_GROWTH = 1.03
 _REST_SECONDS = 0.03  # several times as long as a piece of work
+_SHORT_DELAY_SECONDS = 0.002
+_LOOK_SECONDS = 0.01
+_PATIENCE_SECONDS = 0.25  # so that search still finds a post within a second
+
+
+@dataclass(slots=True)
+class _Queue:
+    delay: float = 0.0  # seconds that its first request has waited
+
+
+# Of this process's requests. The server keeps it up to date.
+QUEUE = _Queue()
+
+
+async def let_queue_pass() -> None:
+    """Before work that nobody is waiting for. A queue that lasts does not starve it."""
+    deadline = monotonic() + _PATIENCE_SECONDS
+    while QUEUE.delay > _SHORT_DELAY_SECONDS and monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(_LOOK_SECONDS)
 
 
 async def give_way() -> None:
@@ -15,6 +34,7 @@ async def give_way() -> None:
     await asyncio.sleep(0)
     if monotonic() - started > _BUSY_TURN_SECONDS:
         await asyncio.sleep(_REST_SECONDS)
+        await let_queue_pass()
 
 
 class Pace:
@@ -22,16 +42,14 @@ class Pace:
 
     def __init__(self, shortest: float, longest: float) -> None:
         self._shortest, self._longest = shortest, longest
-        self._interval = shortest
         self._last = float("-inf")
 
     async def wait(self) -> None:
         """Until a turn in which others have nothing to do, or until the interval has passed."""
-        deadline = self._last + self._interval
-        is_idle = monotonic() > self._last + 2 * self._longest
+        # The longer requests queue, the more they gain from the saving.
+        deadline = self._last + min(max(self._shortest, QUEUE.delay), self._longest)
+        is_idle = False
         while not is_idle and (started := monotonic()) < deadline:
             await asyncio.sleep(0)
             is_idle = monotonic() - started < _IDLE_TURN_SECONDS
-        # In a long busy spell requests queue, and gain more from the saving than they lose here.
-        self._interval = self._shortest if is_idle else min(self._interval * _GROWTH, self._longest)
         self._last = monotonic()

@@ -18,6 +18,7 @@ from uvicorn.server import ServerState
 
 from chirrup import metrics
 from chirrup.api.busy import busy_answer
+from chirrup.backends.pacing import QUEUE
 
 _PLACES = 8  # in a turn
 _REFUSALS = 4 * _PLACES  # which take about as long
@@ -61,6 +62,7 @@ class Turnstile:
             take = waiting.pop if self._refuse_the_late() else waiting.popleft
             while self._places and waiting:
                 self.enter(*take()[1])
+        QUEUE.delay = monotonic() - waiting[0][0] if waiting else 0.0
 
     def _refuse_the_late(self) -> bool:
         waiting, refused = self._waiting, 0

@@ -10,6 +10,7 @@ from functools import cache, partial
 
 from chirrup import metrics
 from chirrup.backends.disk import writing_to_disk
+from chirrup.backends.pacing import let_queue_pass
 from chirrup.core import Core
 from chirrup.derived.registry import CONSUMERS, JOBS, Consumer, Job
 from chirrup.model.errors import Unavailable
@@ -51,8 +52,8 @@ class Worker:
         """Each thing to do again and again, with the seconds to rest in between."""
         return [
             (0, self._keep_share),
-            *((self._rest(each), self._cursor_of(each).follow) for each in self.consumers),
-            *((job.seconds, partial(self._run, job)) for job in self.jobs),
+            *map(self._step_of, self.consumers),
+            *((job.seconds, _behind_requests(partial(self._run, job))) for job in self.jobs),
             (_REPORT_SECONDS, self._report),
         ]
 
@@ -86,10 +87,11 @@ class Worker:
         for job in self.jobs:
             await self._run(job)
 
-    def _rest(self, consumer: Consumer) -> float:
+    def _step_of(self, consumer: Consumer) -> tuple[float, Step]:
+        follow = self._cursor_of(consumer).follow
         if consumer in self._urgent:
-            return _URGENT_REST_SECONDS
-        return consumer.rest_seconds or _REST_SECONDS
+            return _URGENT_REST_SECONDS, follow
+        return consumer.rest_seconds or _REST_SECONDS, _behind_requests(follow)
 
     async def _keep_share(self) -> None:
         try:
@@ -124,6 +126,14 @@ class Worker:
             if is_claimed:
                 await self._core.freshness.before_read()
                 await job.run(self._core)
+
+
+def _behind_requests(step: Step) -> Step:
+    async def in_turn() -> None:
+        await let_queue_pass()
+        await step()
+
+    return in_turn
 
 
 def reporting(core: Core) -> tuple[float, Step]:
