@@ -5,9 +5,11 @@ import pytest
 from chirrup.backends import pacing
 
 
-@pytest.mark.parametrize(("delay", "interval"), [(0, 6), (11, 11), (500, 20)])
+@pytest.mark.parametrize(
+    ("delay", "wanted", "interval"), [(0, 0, 6), (11, 0, 11), (11, 15, 15), (500, 0, 20)]
+)
 async def test_work_waits_only_while_others_are_busy_and_longer_behind_a_queue(
-    monkeypatch, delay, interval
+    monkeypatch, delay, wanted, interval
 ):
     seconds = 0
 
@@ -19,7 +21,7 @@ async def test_work_waits_only_while_others_are_busy_and_longer_behind_a_queue(
 
     async def waited():
         began = seconds
-        await pace.wait()
+        await pace.wait(wanted)
         return seconds - began
 
     monkeypatch.setattr(pacing, "monotonic", lambda: seconds)

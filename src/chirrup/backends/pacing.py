@@ -21,9 +21,9 @@ class _Queue:
 QUEUE = _Queue()
 
 
-async def let_queue_pass() -> None:
+async def let_queue_pass(patience: float = _PATIENCE_SECONDS) -> None:
     """Before work that nobody is waiting for. A queue that lasts does not starve it."""
-    deadline = monotonic() + _PATIENCE_SECONDS
+    deadline = monotonic() + patience
     while QUEUE.delay > _SHORT_DELAY_SECONDS and monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(_LOOK_SECONDS)
 
@@ -34,7 +34,7 @@ async def give_way() -> None:
     await asyncio.sleep(0)
     if monotonic() - started > _BUSY_TURN_SECONDS:
         await asyncio.sleep(_REST_SECONDS)
-        await let_queue_pass()
+        await let_queue_pass(2 * _REST_SECONDS)  # a long job has thousands of pieces
 
 
 class Pace:
@@ -44,10 +44,10 @@ class Pace:
         self._shortest, self._longest = shortest, longest
         self._last = float("-inf")
 
-    async def wait(self) -> None:
+    async def wait(self, wanted: float = 0) -> None:
         """Until a turn in which others have nothing to do, or until the interval has passed."""
         # The longer requests queue, the more they gain from the saving.
-        deadline = self._last + min(max(self._shortest, QUEUE.delay), self._longest)
+        deadline = self._last + min(max(self._shortest, wanted, QUEUE.delay), self._longest)
         is_idle = False
         while not is_idle and (started := monotonic()) < deadline:
             await asyncio.sleep(0)

@@ -25,6 +25,7 @@ _LOCK_PATIENCE_SECONDS = 60  # outlasts a large import by another process
 _LARGEST_GROUP = 1024
 # A commit costs as much as four requests, however small its group. So a busy process makes fewer.
 _BUSY_INTERVAL_SECONDS = 0.006, 0.02
+_INTERVAL_FOR_EACH_WRITE = 0.0005  # of the last group, as many writes share more pages
 _DISK_TROUBLE = (apsw.FullError, apsw.ReadOnlyError, apsw.IOError, OSError)
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class GroupCommit:
         self._waiting: list[_Write] = []
         self._draining: asyncio.Task[None] | None = None
         self._pace = Pace(*_BUSY_INTERVAL_SECONDS)
-        self._wal_pages = 0
+        self._last_size = self._wal_pages = 0
         self._checkpoint_at = CHECKPOINT_PAGES
         self._has_log = False
         # This takes the place of SQLite's own checkpoints, which would block the event loop.
@@ -78,7 +79,7 @@ class GroupCommit:
     async def _drain(self) -> None:
         try:
             while self._waiting:
-                await self._pace.wait()
+                await self._pace.wait(self._last_size * _INTERVAL_FOR_EACH_WRITE)
                 await self._commit_next_group()
                 if self._wal_pages >= self._checkpoint_at:
                     await self._checkpoint()
@@ -103,6 +104,7 @@ class GroupCommit:
         except Exception as error:
             outcomes = [error] * len(group)
         del self._waiting[: len(group)]
+        self._last_size = len(group)
         for write, outcome in zip(group, outcomes, strict=True):
             if write.done.cancelled():
                 continue
