@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from chirrup.model import clock
 from chirrup.reads import post_search
 from chirrup.web.pages import search
 from tests.support.web import browser_of
@@ -26,7 +27,7 @@ async def test_search_finds_each_kind_and_explains_itself(server):
 
 
 @pytest.mark.parametrize("query", ["owl", "owl sort:relevance"])
-async def test_new_posts_do_not_shift_the_later_pages(server, monkeypatch, query):
+async def test_new_posts_do_not_shift_the_later_pages(server, monkeypatch, advance_clock, query):
     monkeypatch.setattr(search, "_PAGE", 2)
     monkeypatch.setattr(post_search, "_RANKED", 5)
     monkeypatch.setattr(post_search, "_ROUNDS", (5,))
@@ -35,6 +36,9 @@ async def test_new_posts_do_not_shift_the_later_pages(server, monkeypatch, query
         await ada.post(f"owl number{number}" + " hoot" * number)
     await server.settle()
     browser = await browser_of(ada)
+    advance_clock(clock.MINUTE)
+    await ada.post("owl number8")  # not yet indexed
+    advance_clock(500)
 
     page, seen = await browser.open("/search", q=query), []
     while True:

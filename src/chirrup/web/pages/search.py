@@ -17,6 +17,7 @@ from chirrup.web.visit import Visit
 Words = Annotated[str, Meta(max_length=2000)]
 
 _PAGE, _FEW = 20, 3
+_INDEX_DELAY = 2 * clock.SECOND
 
 
 class Query(Params, frozen=True):
@@ -45,8 +46,9 @@ async def search(visit: Visit, params: Query) -> None:
         except Unavailable:
             trouble = "Posts cannot be searched right now. Try again shortly."
     is_full = _PAGE in (len(people), len(tags), len(posts))
-    # Posts written from now on would shift the later pages.
-    held = params.max_id or max([first_id_at(clock.now()), *[post.id + 1 for post in posts]])
+    # Posts that are indexed from now on would shift the later pages.
+    indexed = first_id_at(clock.now() - _INDEX_DELAY)
+    held = params.max_id or max([indexed, *[post.id + 1 for post in posts]])
     visit.allow_going_back()
     visit.render(
         "discover/search.html",
