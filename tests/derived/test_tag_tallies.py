@@ -91,3 +91,29 @@ async def test_nor_is_one_that_waits_for_a_round_to_begin(server, busy, monkeypa
     await asyncio.gather(deletion, tallying)
 
     assert (await ada.get("tags/busy"))["history"][0]["uses"] == "2"
+
+
+@pytest.mark.cluster
+async def test_a_round_that_waits_for_a_slow_writer_holds_up_no_deletion(server, busy):
+    bo = await server.person("bo")
+    post = await bo.post("#other")
+    is_writing, may_end = asyncio.Event(), asyncio.Event()
+
+    async def slow(tx):
+        await store.cut_back(tx, ["unrelated"], 1)
+        is_writing.set()
+        await may_end.wait()
+
+    writing = asyncio.create_task(server.core.write(5, slow))
+    await is_writing.wait()
+    tallying = asyncio.create_task(tag_tallies.tally_tags(server.core))
+    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'tag_tallies'::regclass AND NOT granted"
+    try:
+        async with asyncio.timeout(8):
+            while not await server.core.db.column(waiting):  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+            assert not tallying.done()
+            await bo.delete(post)
+    finally:
+        may_end.set()
+        await asyncio.gather(writing, tallying, return_exceptions=True)

@@ -107,8 +107,11 @@ class Transaction(ABC):
     async def lock_shared(self, id: int) -> None:  # noqa: B027
         """Like `lock`, but those who share an id do not wait for each other."""
 
-    async def lock_tables(self, *tables: str) -> None:  # noqa: B027
-        """Keep other writers, but no readers, out of these tables until the commit."""
+    async def lock_tables(self, *tables: str, or_give_up: bool = False) -> None:  # noqa: B027
+        """Keep other writers, but no readers, out of these tables until the commit.
+
+        They also queue while it waits for a slow one, unless it gives up and tries again.
+        """
 
 
 Work = Callable[[Transaction], Awaitable[T]]

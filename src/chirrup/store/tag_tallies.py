@@ -76,7 +76,7 @@ async def of(db: Reader, tags: Sequence[str]) -> dict[str, Tally]:
 async def begin(tx: Transaction, tags: Sequence[str]) -> None:
     """Before they are counted, so that a change meanwhile has a tally to cut back."""
     # A change that found none to cut back must commit before the count, or it would be missed.
-    await tx.lock_tables("tag_tallies")
+    await tx.lock_tables("tag_tallies", or_give_up=True)
     await tx.execute_many(
         f"""INSERT INTO tag_tallies (tag, through, days) VALUES ($1, $2, {_UNFINISHED})
         ON CONFLICT (tag) DO UPDATE SET through = excluded.through, days = excluded.days""",

@@ -90,7 +90,9 @@ class PostgresTransaction(Transaction):
     async def lock_shared(self, id: int) -> None:
         await self.execute("SELECT pg_advisory_xact_lock_shared($1)", id)
 
-    async def lock_tables(self, *tables: str) -> None:
+    async def lock_tables(self, *tables: str, or_give_up: bool = False) -> None:
+        if or_give_up:
+            await self.execute("SET LOCAL lock_timeout = '200ms'")
         await self.execute(f"LOCK TABLE {', '.join(tables)} IN SHARE ROW EXCLUSIVE MODE")
 
     async def commit(self, log_base: int) -> None:
