@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import AsyncExitStack
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVarTuple, cast
 
 from chirrup.backends.activity import Activity
 from chirrup.backends.buckets import Buckets
@@ -12,6 +12,8 @@ from chirrup.backends.live import Live
 from chirrup.backends.search import SearchIndex
 from chirrup.model.events.base import Entry
 from chirrup.model.settings import Settings
+
+Ts = TypeVarTuple("Ts")
 
 
 class Freshness(Protocol):
@@ -48,7 +50,7 @@ class Core:
         self.closing = AsyncExitStack()
         self._own: dict[object, Any] = {}
 
-    def own(self, kind: Callable[..., T], *arguments: object) -> T:
+    def own(self, kind: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """What a module remembers for this server, in this process: one of each kind."""
         if kind not in self._own:
             self._own[kind] = kind(*arguments)

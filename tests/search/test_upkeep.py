@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import time
+from functools import partial
 
 import pytest
 
@@ -181,6 +182,35 @@ async def test_what_happens_during_a_rebuild_is_not_lost(server, monkeypatch):
     assert await found(ada, "note") == posted
     assert await found(ada, "edited") == [posted[1]]
     assert await differences(server) == []
+
+
+@pytest.mark.parametrize("entries_at_once", [1, 2000])
+async def test_a_new_slice_is_current_when_it_is_swapped_in(server, monkeypatch, entries_at_once):
+    ada = await server.person("ada")
+    posted = await post_in_slices(server, ada, 5)
+    core, build, reached = server.core, building._build, []
+
+    async def build_and_meddle(*arguments):
+        new = await build(*arguments)
+        await ada.ok("PUT", f"statuses/{posted[-1]}", status="edited note")
+        await ada.ok("DELETE", f"statuses/{posted.pop(-2)}")
+        posted.insert(0, (await ada.post("note"))["id"])
+        await server.settle()
+        reached.append(await log.offsets(core.db, [slices.CONSUMER]))
+        return new
+
+    monkeypatch.setattr(building, "_build", build_and_meddle)
+    monkeypatch.setattr(building, "_ENTRIES", entries_at_once)
+    await core.write(0, partial(slices.note_gaps, last_id=0))
+    await building.complete(core, core.search_index)
+    assert [await log.offsets(core.db, [slices.CONSUMER])] == reached
+    assert await found(ada, "edited") == posted[-1:]
+    assert await slice_sizes(server) == [0, 3, 2]
+    assert [each.purge_at is not None for each in await store.slices(core.db)] == [
+        False,
+        False,
+        True,
+    ]
 
 
 async def test_replaying_the_log_indexes_nothing_twice(server):

@@ -1,6 +1,6 @@
 """The log as its consumers see it: in partitions, which the processes that consume share out."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Protocol
 
 from chirrup.model.events.base import Entry
@@ -15,6 +15,12 @@ class Position(NamedTuple):
 
 Positions = Mapping[int, Position]  # by partition
 Logged = tuple[int, Position, Entry]  # an entry, after its partition and its position
+
+
+def moved_past(batch: Sequence[Logged], places: Positions) -> dict[int, Position]:
+    """No partition has anything more before a batch's end, so each can move there."""
+    _, end, _ = batch[-1]
+    return {part: max(place, end) for part, place in places.items()}
 
 
 class Log(Protocol):

@@ -1,7 +1,7 @@
 """Builds slices from SQL: to mend the index, to merge cold slices, and to purge deleted words.
 
-A slice is built apart while the old ones answer. The transaction that swaps it in also puts the
-consumer back to where it stood before, so whatever happened meanwhile is applied to the new slice.
+A slice is built apart while the old ones answer, and then reads the log for what happened to its
+posts meanwhile. The transaction that swaps it in puts the consumer back to where that reading ended.
 """
 
 import time
@@ -12,6 +12,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from chirrup.backends.database import Transaction, claim_in_turn
+from chirrup.backends.log import Positions, moved_past
 from chirrup.backends.pacing import give_way
 from chirrup.backends.search import SearchIndex
 from chirrup.core import Core
@@ -19,13 +20,16 @@ from chirrup.model import clock
 from chirrup.model.ids import MAX_ID, time_of
 from chirrup.model.search import Slice
 from chirrup.search.analysis import expect_bulk
-from chirrup.search.documents import CHUNK, documents_of
+from chirrup.search.documents import documents_of
+from chirrup.search.indexing import posts_named, write_posts
 from chirrup.search.slices import CONSUMER, due, is_cold, new_name, note_gaps, save, spelled
 from chirrup.store import log
 from chirrup.store import search as store
 
 _CLAIM = "tend_search_index"  # the job's name, which is its claim
 _REPORT_SECONDS = 5
+# In one piece of work, of about 2 ms. Under load, a build rests far longer between two.
+_POSTS, _ENTRIES = 64, 2000
 
 Report = Callable[[str], None]
 
@@ -107,19 +111,47 @@ async def _replace(
     core: Core, index: SearchIndex, old: Sequence[Slice], most: int, progress: _Progress
 ) -> None:
     """Puts one slice in the place of these, or of their newest `most` posts."""
-    offsets = await log.offsets(core.db, [CONSUMER])
+    started_at = await log.offsets(core.db, [CONSUMER])
     new = await _build(
         core, index, Slice(old[-1].first_id, new_name(), below=old[0].below), most, progress
     )
+    new, offsets = await _catch_up(core, index, new, started_at)
 
     async def work(tx: Transaction) -> None:
         gaps = {each.name: each.gaps for each in await store.locked_slices(tx)}
         has_missed_some = any(gaps.get(each.name) != each.gaps for each in old)
         await store.delete_slices(tx, new.first_id, new.below)
-        await save(tx, replace(new, gaps=int(has_missed_some)))
+        await save(tx, replace(new, gaps=new.gaps or int(has_missed_some)))
         await log.rewind_offsets(tx, CONSUMER, offsets)
 
     await core.write(0, work)
+
+
+async def _catch_up(
+    core: Core, index: SearchIndex, new: Slice, offsets: Positions
+) -> tuple[Slice, Positions]:
+    """The consumer would do this by indexing every recent post again, and all at once."""
+    ids: set[int] = set()
+    has_leftovers = False
+    while await _has_consumer_passed(core, offsets) and (
+        batch := await core.db.log.read(offsets, _ENTRIES)
+    ):
+        offsets = moved_past(batch, offsets)
+        for id, has_changed in posts_named([entry for *_, entry in batch]).items():
+            if new.first_id <= id < new.below:
+                ids.add(id)
+                has_leftovers |= has_changed
+        if len(batch) < _ENTRIES:
+            break
+        await give_way()
+    if ids:
+        new = (await write_posts(core, index, new, sorted(ids), has_leftovers)).noted_in(new)
+    return new, offsets
+
+
+async def _has_consumer_passed(core: Core, offsets: Positions) -> bool:
+    reached = await log.offsets(core.db, [CONSUMER])
+    return any(reached[part] > place for part, place in offsets.items())
 
 
 async def _build(
@@ -130,7 +162,7 @@ async def _build(
     below, left = new.below, most
     async with index.writing(new.name) as writer:
         while left and (
-            rows := await store.newest_posts(core.db, new.first_id, below, min(CHUNK, left))
+            rows := await store.newest_posts(core.db, new.first_id, below, min(_POSTS, left))
         ):
             await writer.write(documents_of(rows, languages))
             below, left = rows[-1][0], left - len(rows)

@@ -24,12 +24,21 @@ from chirrup.search.slices import PURGE_DELAY, new_name, note_gaps, save, spelle
 from chirrup.store import search as store
 
 
-class _Written(NamedTuple):
+class Written(NamedTuple):
     slice: Slice
     newest_id: int
     languages: set[str]
     has_leftovers: bool  # words that a post no longer has
     is_damaged: bool
+
+    def noted_in(self, before: Slice) -> Slice:
+        purge_at = clock.now() + PURGE_DELAY if self.has_leftovers else None
+        return replace(
+            before,
+            languages=spelled(self.languages.union(before.languages.split())),
+            gaps=before.gaps or int(self.is_damaged),
+            purge_at=before.purge_at or purge_at,
+        )
 
 
 def posts_named(entries: Sequence[Entry]) -> dict[int, bool]:
@@ -60,14 +69,7 @@ async def index_posts(core: Core, named: dict[int, bool]) -> Work[None] | None:
     written = []
     for each in slices or await _begin(core, index):
         if own := ids[bisect_left(ids, each.first_id) : bisect_left(ids, each.below)]:
-            languages: set[str] = set()
-            is_damaged = False
-            try:
-                await _write(core, index, each.name, own, languages)
-            except Damaged:
-                is_damaged = True
-            has_leftovers = any(map(named.get, own))
-            written.append(_Written(each, own[-1], languages, has_leftovers, is_damaged))
+            written.append(await write_posts(core, index, each, own, any(map(named.get, own))))
     return partial(_record, written)
 
 
@@ -83,28 +85,29 @@ async def _begin(core: Core, index: SearchIndex) -> list[Slice]:
     return await store.slices(core.db)
 
 
-async def _write(
-    core: Core, index: SearchIndex, name: str, ids: list[int], languages: set[str]
-) -> None:
-    async with index.writing(name) as writer:
-        for number, chunk in enumerate(in_batches(ids, CHUNK)):
-            if number:
-                await asyncio.sleep(0)
-            documents = documents_of(await store.posts_by_ids(core.db, chunk), languages)
-            await writer.write(documents, list(set(chunk) - {each.id for each in documents}))
+async def write_posts(
+    core: Core, index: SearchIndex, slice: Slice, ids: list[int], has_leftovers: bool
+) -> Written:
+    """The ids are the slice's own, in order."""
+    languages: set[str] = set()
+    is_damaged = False
+    try:
+        async with index.writing(slice.name) as writer:
+            for number, chunk in enumerate(in_batches(ids, CHUNK)):
+                if number:
+                    await asyncio.sleep(0)
+                documents = documents_of(await store.posts_by_ids(core.db, chunk), languages)
+                await writer.write(documents, list(set(chunk) - {each.id for each in documents}))
+    except Damaged:
+        is_damaged = True
+    return Written(slice, ids[-1], languages, has_leftovers, is_damaged)
 
 
-async def _record(written: Sequence[_Written], tx: Transaction) -> None:
+async def _record(written: Sequence[Written], tx: Transaction) -> None:
     current = {each.name: each for each in await store.locked_slices(tx)}
-    for used, newest_id, languages, has_leftovers, is_damaged in written:
-        before = current.get(used.name)
-        if before is None or newest_id >= before.below:
+    for each in written:
+        before = current.get(each.slice.name)
+        if before is None or each.newest_id >= before.below:
             raise Unavailable("A search slice was replaced meanwhile")
-        after = replace(
-            before,
-            languages=spelled(languages.union(before.languages.split())),
-            gaps=before.gaps or int(is_damaged),
-            purge_at=before.purge_at or (clock.now() + PURGE_DELAY if has_leftovers else None),
-        )
-        if after != before:
+        if (after := each.noted_in(before)) != before:
             await save(tx, after)

@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 
 from chirrup import metrics
 from chirrup.backends.database import Transaction, Work
-from chirrup.backends.log import Logged, Position
+from chirrup.backends.log import Logged, Position, moved_past
 from chirrup.core import Core
 from chirrup.derived.registry import Consumer
 from chirrup.model.errors import Unavailable
@@ -89,9 +89,8 @@ class Cursor:
     async def _handle_or_split(self, batch: Sequence[Logged]) -> None:
         """A batch that fails is halved until the entry at fault stands alone, to be set aside."""
         core, name = self._core, self._consumer.name
-        _, end, last_entry = batch[-1]
-        # No partition has anything more before the batch's end, so each can move there.
-        reached = {part: max(place, end) for part, place in self._reached.items()}
+        *_, last_entry = batch[-1]
+        reached = moved_past(batch, self._reached)
         for _ in range(_ATTEMPTS if len(batch) == 1 else 1):
             try:
                 await core.freshness.before_read()
