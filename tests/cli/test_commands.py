@@ -8,6 +8,7 @@ import sys
 import time
 
 import httpx
+import pytest
 
 from chirrup import __version__
 from chirrup.cli.connection import MAX_HEAD_BYTES
@@ -65,6 +66,15 @@ def test_endless_headers_are_refused_and_a_long_body_is_not(new_store):
         answer = httpx.post(f"{server.url}/api/v1/apps", content=iter(pieces), headers=headers)
         assert answer.status_code == 200
     assert server.process.returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is told")
+def test_a_page_on_loopback_takes_several_segments(new_store):
+    with (
+        Process(new_store()) as server,
+        socket.create_connection(("127.0.0.1", server.port), timeout=10) as client,
+    ):
+        assert client.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG) <= 8960
 
 
 def wait_until(holds):

@@ -29,6 +29,9 @@ from chirrup.model.settings import Settings, mistyped_variables
 _LARGEST_MESSAGE = 64 * 1024  # that a WebSocket's client may send
 _SHUTDOWN_SECONDS = 5
 _ACCEPTS_PER_TURN = 16  # more than a turn begins, so that a queue forms where it can be seen
+# Loopback's own segments hold a whole page, which a proxy then acknowledges late, from its core.
+# The kernel's buffers pile up there, and this core must keep taking new memory.
+_SEGMENT_BYTES = 8960  # as in a jumbo frame, so that no network gets smaller ones than it would
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -112,6 +115,8 @@ def _supervise(config: uvicorn.Config) -> None:
 def _listeners(config: uvicorn.Config) -> list[socket.socket]:
     """One socket under several descriptors, as the loop accepts from each only once a turn."""
     bound = config.bind_socket()
+    if sys.platform == "linux":
+        bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, _SEGMENT_BYTES)
     return [bound, *(bound.dup() for _ in range(_ACCEPTS_PER_TURN - 1))]
 
 
