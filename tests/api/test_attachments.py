@@ -202,13 +202,13 @@ async def test_only_media_pages_through_the_posts_that_have_some(server, ann):
 @pytest.mark.embedded
 async def test_only_media_reads_its_own_indexes(server):
     from chirrup.model.paging import Span
-    from chirrup.timelines.streams import WITH_MEDIA
+    from chirrup.timelines.streams import AUTHOR_MEDIA, PUBLIC_MEDIA, TAG_MEDIA
 
     class Planner:
         async def column(self, sql, *values):
             return str(await server.core.db.fetch(f"EXPLAIN QUERY PLAN {sql}", *values))
 
-    for stream in WITH_MEDIA.values():
+    for stream in AUTHOR_MEDIA, PUBLIC_MEDIA, TAG_MEDIA:
         assert "_with_media" in await stream.query(Planner(), [1], Span(20))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, 
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from chirrup import metrics
 from chirrup.model.events.base import CacheKey, Entry
 from chirrup.model.windows import Window
 
@@ -36,6 +37,19 @@ class Delivery(NamedTuple):
     windows: Cached[Any, Window]
     keys: Sequence[CacheKey]
     post_id: int
+
+
+class Usage:
+    """A cache's reads and misses. A metric would cost more than the read that it counts."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.reads = self.misses = 0
+
+    def report(self) -> None:
+        metrics.CACHE_READS.labels(self._name).inc(self.reads)
+        metrics.CACHE_MISSES.labels(self._name).inc(self.misses)
+        self.reads = self.misses = 0
 
 
 class Caches(Protocol):

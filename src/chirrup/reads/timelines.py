@@ -15,10 +15,10 @@ from chirrup.reads.lists import own_list
 from chirrup.reads.scene import Scene
 from chirrup.timelines.combined_tags import combined_tags
 from chirrup.timelines.planner import Feed
-from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, TAG
+from chirrup.timelines.streams import PUBLIC, PUBLIC_KEYS, PUBLIC_MEDIA, TAG, TAG_MEDIA
 
 _PUBLIC_FEED = Feed([(PUBLIC, PUBLIC_KEYS)])
-_PUBLIC_MEDIA_FEED = Feed(_PUBLIC_FEED.streams, only_media=True)
+_PUBLIC_MEDIA_FEED = Feed([(PUBLIC_MEDIA, PUBLIC_KEYS)], is_sparse=True)
 
 
 class Timeline(NamedTuple):
@@ -68,9 +68,9 @@ def tagged(
 
     if required or unwanted:
         stream = combined_tags(required, unwanted, only_media=only_media)
-        is_sparse = bool(required) or only_media
-        return Timeline(Feed([(stream, list(wanted))], is_sparse=is_sparse), rule)
-    return Timeline(Feed([(TAG, list(wanted))], only_media=only_media), rule)
+    else:
+        stream = TAG_MEDIA if only_media else TAG
+    return Timeline(Feed([(stream, list(wanted))], is_sparse=bool(required) or only_media), rule)
 
 
 async def home_timeline(scene: Scene, span: Span) -> Page[PostView]:

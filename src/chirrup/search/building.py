@@ -1,7 +1,7 @@
 """Builds slices from SQL: to mend the index, to merge cold slices, and to purge deleted words.
 
-A slice is built apart while the old ones answer, and then reads the log for what happened to its
-posts meanwhile. The transaction that swaps it in puts the consumer back to where that reading ended.
+A slice is built apart while the old ones answer, and then takes from the log what happened to its
+posts meanwhile. The transaction that swaps it in puts the consumer back to where that ended.
 """
 
 import time

@@ -20,7 +20,7 @@ from chirrup.model.paging import Span
 from chirrup.model.viewer import Authors
 from chirrup.model.windows import Window
 from chirrup.timelines.recollection import recollection_of
-from chirrup.timelines.streams import AUTHOR, INBOX, WITH_MEDIA, Stream
+from chirrup.timelines.streams import AUTHOR, INBOX, Stream
 
 # Past this many authors with posts in reach, one query is cheaper than their windows.
 _MOST_PULLED = 250
@@ -34,13 +34,12 @@ class Feed(msgspec.Struct, gc=False):
     streams: Sequence[tuple[Stream, Sequence[CacheKey]]] = ()  # always read
     authors: Authors | None = None  # read only if they posted in the span
     inbox_of: int | None = None  # the reader to whom those authors' posts are pushed
-    only_media: bool = False
     is_sparse: bool = False  # few posts of its windows fit, so it reads only its streams' SQL
 
 
 async def next_ids(core: Core, feed: Feed, span: Span) -> list[int]:
     """In the span's order. Fewer than its limit means that the span holds no more."""
-    if core.caches.is_down or feed.only_media or feed.is_sparse:
+    if core.caches.is_down or feed.is_sparse:
         return await _from_sql(core, feed, span)  # one query, not one for each window
     ids, floor = await _from_windows(core, feed, span)
     if floor <= span.above:
@@ -174,8 +173,7 @@ async def _from_sql(core: Core, feed: Feed, span: Span) -> list[int]:
         streams.append((AUTHOR, feed.authors.ids.tolist()))
     found: list[int] = []
     for stream, keys in streams:
-        narrowed = WITH_MEDIA[stream.windows.name] if feed.only_media else stream
-        found += await _distinct(core, narrowed, keys, span)
+        found += await _distinct(core, stream, keys, span)
     return _first(found, span)
 
 

@@ -64,12 +64,7 @@ TAG = _stream("tag", store.by_tags, megabytes=4)
 PUBLIC = _stream("public", _query_public, megabytes=1)
 PUBLIC_KEYS = (0,)  # there is one public stream
 
-# The same streams, by the names of their windows, for posts with media. These have only SQL.
-WITH_MEDIA = {
-    stream.windows.name: stream._replace(query=query)
-    for stream, query in (
-        (AUTHOR, store.media_by_authors),
-        (TAG, store.media_by_tags),
-        (PUBLIC, store.media_listed),
-    )
-}
+# Their posts with media, for sparse feeds.
+AUTHOR_MEDIA = AUTHOR._replace(query=store.media_by_authors)
+TAG_MEDIA = TAG._replace(query=store.media_by_tags)
+PUBLIC_MEDIA = PUBLIC._replace(query=store.media_listed)

@@ -4,26 +4,24 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, Generic
 
-from chirrup import metrics
-from chirrup.backends.caches import Cached, Delivery, K, V
+from chirrup.backends.caches import Cached, Delivery, K, Usage, V
 from chirrup.backends.single_flight import SingleFlight
 from chirrup.model.events.base import CacheKey, Entry
 
 _SLOT_BYTES = 120  # a dictionary's share, and the key
 
 
-class _Shelf(Generic[K, V]):
+class _Shelf(Usage, Generic[K, V]):
     """Two generations, so that a hit is one dictionary look-up and no bookkeeping.
 
     Values in use move to the young one. When that is full, the old one is dropped whole.
     """
 
     def __init__(self, cached: Cached[K, V]) -> None:
+        super().__init__(cached.name)
         self.young: dict[K, V | None] = {}
         self.old: dict[K, V | None] = {}
         self.flights: SingleFlight[K, V] = SingleFlight()
-        self.reads = 0
-        self.misses = 0
         self._cached: Cached[K, V] = cached
         self._capacity = cached.megabytes * 2**20 // 2
         self._weight = 0
@@ -142,10 +140,8 @@ class MemoryCaches:
         self._shelves.clear()
 
     def report(self) -> None:
-        for name, shelf in self._shelves.items():
-            metrics.CACHE_READS.labels(name).inc(shelf.reads)
-            metrics.CACHE_MISSES.labels(name).inc(shelf.misses)
-            shelf.reads = shelf.misses = 0
+        for shelf in self._shelves.values():
+            shelf.report()
 
     def _add_shelf(self, cached: Cached[K, V]) -> _Shelf[K, V]:
         shelf = self._shelves[cached.name] = _Shelf(cached)

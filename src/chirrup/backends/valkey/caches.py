@@ -86,10 +86,8 @@ class ValkeyCaches:
         await writing.clear(self._trust)
 
     def report(self) -> None:
-        for name, shelf in self._shelves.items():
-            metrics.CACHE_READS.labels(name).inc(shelf.reads)
-            metrics.CACHE_MISSES.labels(name).inc(shelf.misses)
-            shelf.reads = shelf.misses = 0
+        for shelf in self._shelves.values():
+            shelf.report()
         metrics.BREAKER_OPEN.set(sum(not shard.is_readable for shard in self._trust.shards))
 
     async def tend(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from chirrup.backends.caches import Cached
+from chirrup.backends.caches import Cached, Usage
 from chirrup.backends.single_flight import SingleFlight
 from chirrup.backends.valkey import packing
 from chirrup.model.events.base import CacheKey
@@ -30,12 +30,13 @@ class Slot(msgspec.Struct, eq=False, gc=False):
     hot_until: float = 0.0
 
 
-class Shelf:
+class Shelf(Usage):
     """Two generations, as in one process's memory: the old one is dropped whole."""
 
     def __init__(
         self, cached: Cached[Any, Any], companions: Sequence[str], is_companion: bool
     ) -> None:
+        super().__init__(cached.name)
         self.cached = cached
         self.holds_windows = cached.value_type is Window
         # An inbox comes with the reader; the journal covers what it may lack.
@@ -43,8 +44,6 @@ class Shelf:
         self.young: dict[CacheKey, Slot] = {}
         self.flights: SingleFlight[Any, Any] = SingleFlight()
         self.sampled: Counter[CacheKey] = Counter()
-        self.reads = 0
-        self.misses = 0
         self._old: dict[CacheKey, Slot] = {}
         self._companions = companions
         self._capacity = cached.megabytes * 2**20 // 2
