@@ -1,6 +1,9 @@
 from itertools import product
 
+import pytest
+
 from chirrup.store import views
+from tests.support.media import upload
 from tests.support.server import ids
 
 
@@ -27,11 +30,17 @@ async def test_pages_below_the_window_are_what_the_window_would_give(start_serve
         assert ids(await who.get(path, limit=3, min_id=1, **choice)) == page[-3:]
 
 
-async def test_hidden_and_unwanted_posts_are_not_loaded(start_server, monkeypatch):
+@pytest.mark.parametrize("only_media", [False, True])
+async def test_hidden_and_unwanted_posts_are_not_loaded(start_server, monkeypatch, only_media):
     server = await start_server(window_size=1)
     ada = await server.person("ada")
-    wanted = await ada.post("#rare")
-    hidden = {int((await ada.post(visibility="private"))["id"]) for _ in range(12)}
+
+    async def post(text, **params):
+        media_ids = [(await upload(ada))["id"]] if only_media else []
+        return await ada.post(text, media_ids=media_ids, **params)
+
+    wanted = await post("#rare")
+    hidden = {int((await post("hidden", visibility="private"))["id"]) for _ in range(12)}
     await server.settle()
     await server.core.caches.clear()
     loaded, load = set(), views.posts
@@ -43,6 +52,6 @@ async def test_hidden_and_unwanted_posts_are_not_loaded(start_server, monkeypatc
     monkeypatch.setattr(views, "posts", watched)
     path = f"accounts/{ada.id}/statuses"
 
-    assert ids(await server.anonymous.get(path, limit=2)) == [wanted["id"]]
-    assert ids(await ada.get(path, tagged="rare")) == [wanted["id"]]
-    assert loaded & hidden == {max(hidden)}  # the one in the window
+    assert ids(await server.anonymous.get(path, limit=2, only_media=only_media)) == [wanted["id"]]
+    assert ids(await ada.get(path, tagged="rare", only_media=only_media)) == [wanted["id"]]
+    assert loaded & hidden <= {max(hidden)}  # the one in the window

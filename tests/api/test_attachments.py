@@ -188,6 +188,7 @@ async def test_only_media_pages_through_the_posts_that_have_some(server, ann):
     own = f"accounts/{ann.id}/statuses"
     for path, tags in (
         (own, {}),
+        (own, {"tagged": "cats"}),
         ("timelines/public", {}),
         ("timelines/tag/cats", {}),
         ("timelines/tag/cats", {"all": ["cats"]}),
@@ -202,14 +203,19 @@ async def test_only_media_pages_through_the_posts_that_have_some(server, ann):
 @pytest.mark.embedded
 async def test_only_media_reads_its_own_indexes(server):
     from chirrup.model.paging import Span
-    from chirrup.timelines.streams import AUTHOR_MEDIA, PUBLIC_MEDIA, TAG_MEDIA
+    from chirrup.store.account_posts import Sieve, sift
+    from chirrup.timelines.streams import PUBLIC_MEDIA, TAG_MEDIA
 
     class Planner:
         async def column(self, sql, *values):
             return str(await server.core.db.fetch(f"EXPLAIN QUERY PLAN {sql}", *values))
 
-    for stream in AUTHOR_MEDIA, PUBLIC_MEDIA, TAG_MEDIA:
+        fetch = column
+
+    for stream in PUBLIC_MEDIA, TAG_MEDIA:
         assert "_with_media" in await stream.query(Planner(), [1], Span(20))
+    sieve = Sieve(0, 0, exclude_boosts=False, exclude_replies=False, only_media=True, tag=None)
+    assert "_with_media" in await sift(Planner(), 1, sieve, Span(20))
 
 
 async def test_avatars_and_headers(server, ann):

@@ -17,7 +17,7 @@ from chirrup.reads.scene import Scene
 from chirrup.store import marks
 from chirrup.store.account_posts import Sieve, sift
 from chirrup.timelines.planner import Feed
-from chirrup.timelines.streams import AUTHOR, AUTHOR_MEDIA, Stream
+from chirrup.timelines.streams import AUTHOR, Stream
 
 MAX_PINS = 5
 _MOST_SIFTED = 1000  # rows, before other requests get their turn
@@ -48,11 +48,8 @@ async def account_timeline(
         pins = await marks.by_account(scene.core.db, account_id, Mark.PIN, Span(MAX_PINS))
         ids = [id for _, id in pins if span.above < id < span.below]
         return Page((await scene.visible(ids, rule))[: span.limit], [], is_last=True)
-    if choice.only_media:
-        feed = Feed([(AUTHOR_MEDIA, (account_id,))], is_sparse=True)
-    else:
-        stream = Stream(AUTHOR.windows, partial(_sifted_ids, scene.viewer, choice))
-        feed = Feed([(stream, (account_id,))])
+    stream = Stream(AUTHOR.windows, partial(_sifted_ids, scene.viewer, choice))
+    feed = Feed([(stream, (account_id,))], is_sparse=choice.only_media)
     return await read_feed(scene, feed, rule, span)
 
 
@@ -67,6 +64,7 @@ async def _sifted_ids(
         Visibility.HELD if account_id == viewer.id else narrowest,
         choice.exclude_boosts,
         choice.exclude_replies,
+        choice.only_media,
         tag_key(choice.tagged) if choice.tagged else None,
     )
     found: list[int] = []

@@ -74,7 +74,7 @@ def tagged(
 
 
 async def home_timeline(scene: Scene, span: Span) -> Page[PostView]:
-    return await read_feed(scene, home_feed(scene.viewer), belongs_in_home, span)
+    return await read_feed(scene, *home(scene.viewer), span)
 
 
 def _is_public_media(viewer: Viewer, post: PostView, original: PostView | None) -> bool:

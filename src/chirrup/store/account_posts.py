@@ -19,6 +19,7 @@ class Sieve(NamedTuple):
     narrowest: Visibility  # of the posts that do not mention the reader
     exclude_boosts: bool
     exclude_replies: bool
+    only_media: bool
     tag: str | None
 
 
@@ -27,10 +28,12 @@ async def sift(db: Reader, account_id: int, sieve: Sieve, span: Span) -> list[tu
     mention = f"%[{sieve.reader_id},%"
     values = (account_id, sieve.narrowest, mention, sieve.exclude_boosts, sieve.exclude_replies)
     if sieve.tag is None:
-        sql = f"SELECT id, {_PASSES} FROM posts WHERE account_id = $4 AND {in_span('id', span)}"
+        sql = f"""SELECT id, {_PASSES} FROM posts WHERE account_id = $4 AND
+            {"media_ids IS NOT NULL AND" * sieve.only_media} {in_span("id", span)}"""
         return await db.fetch(sql, *bounds(span), *values)
+    passes = f"{'has_media AND' * sieve.only_media} {_PASSES}"
     return await db.fetch(
-        f"""SELECT post_id, (SELECT {_PASSES} FROM posts WHERE id = post_id) FROM post_tags
+        f"""SELECT post_id, (SELECT {passes} FROM posts WHERE id = post_id) FROM post_tags
         WHERE account_id = $4 AND tag = $9 AND {in_span("post_id", span)}""",
         *bounds(span),
         *values,

@@ -96,12 +96,6 @@ async def listed(db: Reader, span: Span) -> list[int]:
     return await db.column(sql, *bounds(span))
 
 
-async def media_by_authors(db: Reader, account_ids: Sequence[int], span: Span) -> list[int]:
-    rows = "posts WHERE media_ids IS NOT NULL AND"
-    sql = _merge("id", rows, "account_id", "bigint", rising=span.rising)
-    return await db.column(sql, *bounds(span), account_ids)
-
-
 async def media_by_tags(db: Reader, tags: Sequence[str], span: Span) -> list[int]:
     rows = "post_tags WHERE has_media AND is_public AND"
     sql = _merge("post_id", rows, "tag", "text", rising=span.rising)

@@ -65,6 +65,5 @@ PUBLIC = _stream("public", _query_public, megabytes=1)
 PUBLIC_KEYS = (0,)  # there is one public stream
 
 # Their posts with media, for sparse feeds.
-AUTHOR_MEDIA = AUTHOR._replace(query=store.media_by_authors)
 TAG_MEDIA = TAG._replace(query=store.media_by_tags)
 PUBLIC_MEDIA = PUBLIC._replace(query=store.media_listed)
