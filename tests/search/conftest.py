@@ -4,6 +4,12 @@ import httpx
 import pytest
 
 from bench.services.opensearch import OpenSearch
+from chirrup.search import building
+
+
+@pytest.fixture(autouse=True)
+def no_lingering(monkeypatch):
+    monkeypatch.setattr(building, "_LINGER_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from bench.services.service import free_port
 from chirrup.actions.deletion import delete_account
 from chirrup.model import clock
 from chirrup.model.search import Document, Part, Term
-from chirrup.search import building, slices
+from chirrup.search import building, indexing, slices
 from chirrup.store import log
 from chirrup.store import search as store
 from chirrup.worker import replay
@@ -211,6 +211,46 @@ async def test_a_new_slice_is_current_when_it_is_swapped_in(server, monkeypatch,
         False,
         True,
     ]
+
+
+async def test_a_search_that_began_before_a_swap_misses_nothing(server, monkeypatch):
+    ada = await server.person("ada")
+    posted = await post_in_slices(server, ada, 2)
+    core, index = server.core, server.core.search_index
+    newest, rebuilds = index.newest, []
+
+    async def newest_after_a_swap(*arguments):
+        await core.write(0, slices.note_gaps)
+        rebuilds.append(asyncio.create_task(building.complete(core, index)))
+        while any(each.gaps for each in await store.slices(core.db)):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.1)
+        return await newest(*arguments)
+
+    monkeypatch.setattr(building, "_LINGER_SECONDS", 60)
+    monkeypatch.setattr(index, "newest", newest_after_a_swap)
+    assert await found(ada, "note") == posted
+    rebuilds[0].cancel()
+    await asyncio.wait(rebuilds)
+
+
+async def test_indexing_that_a_swap_overtakes_is_done_again(server, monkeypatch):
+    ada = await server.person("ada")
+    posted = await post_in_slices(server, ada, 1)
+    core, index_in_slice = server.core, indexing.index_in_slice
+
+    async def index_and_be_overtaken(*arguments):
+        monkeypatch.setattr(indexing, "index_in_slice", index_in_slice)
+        written = await index_in_slice(*arguments)
+        await core.write(0, slices.note_gaps)
+        await building.complete(core, core.search_index)
+        return written
+
+    monkeypatch.setattr(indexing, "index_in_slice", index_and_be_overtaken)
+    posted.insert(0, (await ada.post("note"))["id"])
+    await server.settle()
+    assert await found(ada, "note") == posted
+    assert await differences(server) == []
 
 
 async def test_replaying_the_log_indexes_nothing_twice(server):

@@ -17,6 +17,10 @@ Positions = Mapping[int, Position]  # by partition
 Logged = tuple[int, Position, Entry]  # an entry, after its partition and its position
 
 
+class Overtaken(Exception):
+    """Somebody has moved a consumer's offsets or replaced what it wrote to, so it reads again."""
+
+
 def moved_past(batch: Sequence[Logged], places: Positions) -> dict[int, Position]:
     """No partition has anything more before a batch's end, so each can move there."""
     _, end, _ = batch[-1]

@@ -31,7 +31,7 @@ _SHUTDOWN_SECONDS = 5
 _ACCEPTS_PER_TURN = 16  # more than a turn begins, so that a queue forms where it can be seen
 # Loopback's own segments hold a whole page, which a proxy then acknowledges late, from its core.
 # The kernel's buffers pile up there, and this core must keep taking new memory.
-_SEGMENT_BYTES = 8960  # as in a jumbo frame, so that no network gets smaller ones than it would
+_SEGMENT_BYTES = 8960  # as in a jumbo frame, so that ordinary networks are unaffected
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 

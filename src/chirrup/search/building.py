@@ -4,6 +4,7 @@ A slice is built apart while the old ones answer, and then takes from the log wh
 posts meanwhile. The transaction that swaps it in puts the consumer back to where that ended.
 """
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -21,13 +22,14 @@ from chirrup.model.ids import MAX_ID, time_of
 from chirrup.model.search import Slice
 from chirrup.search.analysis import expect_bulk
 from chirrup.search.documents import documents_of
-from chirrup.search.indexing import posts_named, write_posts
+from chirrup.search.indexing import index_in_slice, posts_named
 from chirrup.search.slices import CONSUMER, due, is_cold, new_name, note_gaps, save, spelled
 from chirrup.store import log
 from chirrup.store import search as store
 
 _CLAIM = "tend_search_index"  # the job's name, which is its claim
 _REPORT_SECONDS = 5
+_LINGER_SECONDS = 1.0  # for those who began to search or write a slice before it was replaced
 # In one piece of work, of about 2 ms. Under load, a build rests far longer between two.
 _POSTS, _ENTRIES = 64, 2000
 
@@ -69,7 +71,10 @@ async def tend(core: Core, index: SearchIndex, report: Report | None) -> None:
     progress = _Progress(report)
     while slices := await store.slices(core.db):
         found = await index.sizes()
-        for name in found.keys() - {each.name for each in slices}:
+        unlisted = found.keys() - {each.name for each in slices}
+        if any(found[name] for name in unlisted):
+            await asyncio.sleep(_LINGER_SECONDS)
+        for name in unlisted:
             await index.drop(name)
         sizes = {name: size for name, size in found.items() if size is not None}
         if lost := [each for each in slices if not (each.gaps or each.name in sizes)]:
@@ -145,7 +150,7 @@ async def _catch_up(
             break
         await give_way()
     if ids:
-        new = (await write_posts(core, index, new, sorted(ids), has_leftovers)).noted_in(new)
+        new = (await index_in_slice(core, index, new, sorted(ids), has_leftovers)).noted_in(new)
     return new, offsets
 
 

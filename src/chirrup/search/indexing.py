@@ -9,11 +9,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from chirrup.backends.database import Transaction, Work
+from chirrup.backends.log import Overtaken
 from chirrup.backends.search import Damaged, SearchIndex
 from chirrup.core import Core
 from chirrup.model import clock
 from chirrup.model.batches import in_batches
-from chirrup.model.errors import Unavailable
 from chirrup.model.events.base import Entry
 from chirrup.model.events.imports import Imported
 from chirrup.model.events.moderation import Reinstated, Withheld
@@ -69,7 +69,7 @@ async def index_posts(core: Core, named: dict[int, bool]) -> Work[None] | None:
     written = []
     for each in slices or await _begin(core, index):
         if own := ids[bisect_left(ids, each.first_id) : bisect_left(ids, each.below)]:
-            written.append(await write_posts(core, index, each, own, any(map(named.get, own))))
+            written.append(await index_in_slice(core, index, each, own, any(map(named.get, own))))
     return partial(_record, written)
 
 
@@ -85,7 +85,7 @@ async def _begin(core: Core, index: SearchIndex) -> list[Slice]:
     return await store.slices(core.db)
 
 
-async def write_posts(
+async def index_in_slice(
     core: Core, index: SearchIndex, slice: Slice, ids: list[int], has_leftovers: bool
 ) -> Written:
     """The ids are the slice's own, in order."""
@@ -108,6 +108,6 @@ async def _record(written: Sequence[Written], tx: Transaction) -> None:
     for each in written:
         before = current.get(each.slice.name)
         if before is None or each.newest_id >= before.below:
-            raise Unavailable("A search slice was replaced meanwhile")
+            raise Overtaken
         if (after := each.noted_in(before)) != before:
             await save(tx, after)

@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 
 from chirrup import metrics
 from chirrup.backends.database import Transaction, Work
-from chirrup.backends.log import Logged, Position, moved_past
+from chirrup.backends.log import Logged, Overtaken, Position, moved_past
 from chirrup.core import Core
 from chirrup.derived.registry import Consumer
 from chirrup.model.errors import Unavailable
@@ -19,10 +19,6 @@ _SAVE_SECONDS = 0.25  # how long offsets may wait, while nothing else needs a co
 _LOOK_SECONDS = 1.0  # how soon a rewind, or a commit that nobody announced, is noticed
 
 log = logging.getLogger(__name__)
-
-
-class _OvertakenError(Exception):
-    """Another process has moved the offsets, so what this one read is not its to commit."""
 
 
 class Cursor:
@@ -82,7 +78,7 @@ class Cursor:
         if batch:
             try:
                 await self._handle_or_split(batch)
-            except _OvertakenError:
+            except Overtaken:
                 self._forget()
         return len(batch)
 
@@ -98,7 +94,7 @@ class Cursor:
                     await self._commit(reached, effects)
                 self._reached = reached
                 return
-            except (Unavailable, _OvertakenError):
+            except (Unavailable, Overtaken):
                 raise  # no fault of the entry's: the batch waits until the service is back
             except Exception as error:
                 failure = error
@@ -114,13 +110,13 @@ class Cursor:
         if self._saved != self._reached:
             try:
                 await self._commit(self._reached, None)
-            except _OvertakenError:
+            except Overtaken:
                 self._forget()
 
     async def _commit(self, reached: dict[int, Position], effects: Work[None] | None) -> None:
         async def work(tx: Transaction) -> None:
             if not await store.move_offsets(tx, self._consumer.name, self._saved, reached):
-                raise _OvertakenError
+                raise Overtaken
             if effects:
                 await effects(tx)
 
