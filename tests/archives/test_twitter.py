@@ -159,7 +159,7 @@ async def test_what_was_not_public_stays_so(server, others, choices, expected, s
     ada, bo = await server.people("ada bo")
     files = x_files(tweet(1, "one"), tweet(2, "two", year=2023), **others)
     notes = " ".join((await bring(ada, files, **choices)).notes)
-    assert said in notes if said else not notes
+    assert (said or "no answer came with it") in notes
     assert [post["visibility"] for post in await posts_of(ada)] == expected.split()
     await bo.follow(ada)  # which a protected account must now approve
     assert len(await posts_of(ada, bo)) == expected.count("public")

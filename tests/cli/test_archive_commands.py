@@ -5,6 +5,7 @@ import os
 import pty
 import stat
 import subprocess
+from functools import partial
 
 import psutil
 
@@ -60,7 +61,7 @@ async def test_a_killed_import_goes_on_and_an_export_is_private(server, tmp_path
     assert await differences(server) == []
 
     said = chirrup(settings, "import", "archive", "ada", path).stdout
-    assert said == "Added 500 posts, 1 media file\nSkipped 1,000 posts imported before\n"
+    assert said.startswith("Added 500 posts, 1 media file\nSkipped 1,000 posts imported before\n")
     await check_whole(server, ada)
     said = chirrup(settings, "export", "ada", path).stdout
     assert said.startswith("Exported 1,500 posts, 1 media file\n")
@@ -102,10 +103,12 @@ def test_a_dry_run_says_what_is_private_and_writes_nothing(new_store, tmp_path):
     assert "Twitter Circle" in said
     keyboard, terminal = pty.openpty()
     command = [*COMMAND, "import", "archive", "ada", str(file)]
-    streams = {"stdin": terminal, "stdout": terminal, "stderr": subprocess.PIPE}
-    asked = subprocess.run(command, env=environment(settings), check=False, **streams)
+    run = partial(subprocess.run, command, env=environment(settings), stdin=terminal)
+    asked = run(stdout=terminal, stderr=subprocess.PIPE)
+    piped = run(stdout=subprocess.PIPE, stderr=terminal)
     os.close(keyboard)
     os.close(terminal)
     assert (asked.returncode, b"--not-protected" in asked.stderr) == (1, True)
-    said = chirrup(settings, "import", "archive", "ada", file, "--no-circle").stdout
-    assert said == "Added 2 posts\n"
+    assert (piped.returncode, piped.stdout) == (1, b"")
+    answers = "--no-circle", "--not-protected"
+    assert chirrup(settings, "import", "archive", "ada", file, *answers).stdout == "Added 2 posts\n"

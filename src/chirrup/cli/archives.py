@@ -86,7 +86,7 @@ def export(data: Path | None, name: str, path: Path, table: TableName | None) ->
 
 
 def _is_attended() -> bool:
-    return os.isatty(0) and os.isatty(1)
+    return os.isatty(0) and (os.isatty(1) or os.isatty(2))  # its output may go to `tee`
 
 
 async def _id_of(core: Core, name: str) -> int:

@@ -26,6 +26,10 @@ from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
 from chirrup.reads.accounts import active_account
 
 _CLAIMS = 251  # accounts share these names, as SQLite keeps a file for each
+_NOBODY_WAS_ASKED = (
+    "The archive does not show who all its posts were for, and no answer came with it. "
+    "Those with no sign of a protected account or a Circle were taken to be for everyone."
+)
 
 
 async def import_archive(
@@ -54,6 +58,8 @@ async def import_archive(
             await OldPosts(arrival, most_recent_posts).bring()
             await bring_profile(arrival)
             await bring_marks(arrival)
+    if source.questions:
+        summary.notes.append(_NOBODY_WAS_ASKED)
     return summary
 
 
