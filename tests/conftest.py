@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -28,6 +29,12 @@ def pytest_addoption(parser):
 def pytest_configure():
     # A run that is told to stop still stops the servers that it started.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """As a server does. Looking for cycles among all that is imported would take a fifth of a run."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(config, items):
