@@ -32,7 +32,7 @@ def pytest_configure():
 
 
 def pytest_collection_finish():
-    """As a server does. Looking for cycles among all that is imported would take a fifth of a run."""
+    """As a server does. Looking for cycles among the imports would take a fifth of a run."""
     gc.freeze()
     gc.set_threshold(50_000)
 

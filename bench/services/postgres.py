@@ -41,7 +41,7 @@ class Postgres(Service):
         return f"postgresql://{_USER}:{self._password}@{HOST}:{self.port}/{database}"
 
     def create_database(self, name: str, template: str = "template0") -> str:
-        self.sql(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self.url_of(name)
 
     def drop_database(self, name: str) -> None:
