@@ -54,4 +54,5 @@ async def test_hidden_and_unwanted_posts_are_not_loaded(start_server, monkeypatc
 
     assert ids(await server.anonymous.get(path, limit=2, only_media=only_media)) == [wanted["id"]]
     assert ids(await ada.get(path, tagged="rare", only_media=only_media)) == [wanted["id"]]
-    assert loaded & hidden <= {max(hidden)}  # the one in the window
+    in_window = set() if only_media else {max(hidden)}  # a sparse feed reads no window
+    assert loaded & hidden == in_window

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from chirrup.actions.importing.archive import UNANSWERED
 from chirrup.model import clock
 from chirrup.model.errors import Invalid
 from tests.support.archives import bring, posts_of, script, skipped, texts_of, tweet, x_files
@@ -159,7 +160,7 @@ async def test_what_was_not_public_stays_so(server, others, choices, expected, s
     ada, bo = await server.people("ada bo")
     files = x_files(tweet(1, "one"), tweet(2, "two", year=2023), **others)
     notes = " ".join((await bring(ada, files, **choices)).notes)
-    assert (said or "no answer came with it") in notes
+    assert said in notes if said else notes == UNANSWERED
     assert [post["visibility"] for post in await posts_of(ada)] == expected.split()
     await bo.follow(ada)  # which a protected account must now approve
     assert len(await posts_of(ada, bo)) == expected.count("public")

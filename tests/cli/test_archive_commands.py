@@ -9,6 +9,7 @@ from functools import partial
 
 import psutil
 
+from chirrup.actions.importing.archive import UNANSWERED
 from tests.support.archives import send_import, tweet, x_files, zipped
 from tests.support.checks import differences
 from tests.support.media import recording
@@ -61,7 +62,10 @@ async def test_a_killed_import_goes_on_and_an_export_is_private(server, tmp_path
     assert await differences(server) == []
 
     said = chirrup(settings, "import", "archive", "ada", path).stdout
-    assert said.startswith("Added 500 posts, 1 media file\nSkipped 1,000 posts imported before\n")
+    assert (
+        said
+        == f"Added 500 posts, 1 media file\nSkipped 1,000 posts imported before\n{UNANSWERED}\n"
+    )
     await check_whole(server, ada)
     said = chirrup(settings, "export", "ada", path).stdout
     assert said.startswith("Exported 1,500 posts, 1 media file\n")

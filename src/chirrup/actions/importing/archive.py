@@ -26,9 +26,9 @@ from chirrup.model.transfers import MAX_ENTRIES, Choices, Progress, Summary
 from chirrup.reads.accounts import active_account
 
 _CLAIMS = 251  # accounts share these names, as SQLite keeps a file for each
-_NOBODY_WAS_ASKED = (
-    "The archive does not show who all its posts were for, and no answer came with it. "
-    "Those with no sign of a protected account or a Circle were taken to be for everyone."
+UNANSWERED = (
+    "The archive does not show who all its posts were for, and an answer was missing. "
+    "So some may reach more people than they did on X."
 )
 
 
@@ -59,7 +59,7 @@ async def import_archive(
             await bring_profile(arrival)
             await bring_marks(arrival)
     if source.questions:
-        summary.notes.append(_NOBODY_WAS_ASKED)
+        summary.notes.append(UNANSWERED)
     return summary
 
 
